@@ -1,0 +1,47 @@
+package database
+
+import "gorm.io/gorm"
+
+// Statements use PostgreSQL's own $1 placeholders. GORM leaves those alone, so
+// a slice arrives as an array, a struct as JSON, and the text runs in psql as
+// it stands. It does rewrite "?" and "@": keep both out of the SQL.
+
+// All returns every row of a statement, never nil. T is a struct or a scalar.
+func All[T any](q *gorm.DB, sql string, args ...any) ([]T, error) {
+	rows := make([]T, 0, 1)
+	// Find rather than Scan, which formats the statement for a log on every call.
+	err := q.Raw(sql, args...).Find(&rows).Error
+	return rows, err
+}
+
+// Maybe returns the first row of a statement, or nil if there is none.
+func Maybe[T any](q *gorm.DB, sql string, args ...any) (*T, error) {
+	rows, err := All[T](q, sql, args...)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	return &rows[0], nil
+}
+
+// OneOr returns the first row of a statement, or missing if there is none.
+func OneOr[T any](q *gorm.DB, missing error, sql string, args ...any) (row T, err error) {
+	found, err := Maybe[T](q, sql, args...)
+	switch {
+	case err != nil:
+		return row, err
+	case found == nil:
+		return row, missing
+	}
+	return *found, nil
+}
+
+// One returns the row of a statement that always yields one.
+func One[T any](q *gorm.DB, sql string, args ...any) (T, error) {
+	return OneOr[T](q, gorm.ErrRecordNotFound, sql, args...)
+}
+
+// Changed runs a guarded write, and reports whether its WHERE clause let it through.
+func (tx Tx) Changed(sql string, args ...any) (bool, error) {
+	result := tx.Exec(sql, args...)
+	return result.RowsAffected > 0, result.Error
+}
