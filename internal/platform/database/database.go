@@ -9,6 +9,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,7 @@ type DB struct {
 	gorm      *gorm.DB
 	pool      *sql.DB
 	deadlocks atomic.Int64
+	notifying sync.Map // the channels whose NOTIFY is about to be sent
 }
 
 // Option adjusts every connection of a pool.

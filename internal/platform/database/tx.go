@@ -31,7 +31,10 @@ var ErrCommitUnknown = errors.New("the commit's result is unknown")
 
 // Tx is an open transaction. It is a type of its own so that handing the pool
 // to a function that must run in a transaction does not compile.
-type Tx struct{ *gorm.DB }
+type Tx struct {
+	*gorm.DB
+	channels *[]string // to notify after the commit
+}
 
 // InTx runs work in a READ COMMITTED transaction, and commits if it returns nil.
 // work runs again after a deadlock, so it must do nothing but SQL.
@@ -107,11 +110,13 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 
 	tx := db.Read(ctx)
 	tx.Statement.ConnPool = conn
-	if err := work(Tx{tx}); err != nil {
+	var channels []string
+	if err := work(Tx{tx, &channels}); err != nil {
 		return err
 	}
 	finished = true
 	_, err = conn.ExecContext(ctx, `COMMIT`)
+	db.notifySoon(channels)
 	if Unavailable(err) {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}

@@ -1,0 +1,1 @@
+DROP TABLE held_messages, consumed_messages, outbox, outbox_streams;
