@@ -1,0 +1,23 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+.DEFAULT_GOAL := help
+.PHONY: run test lint build dist help
+
+run: build ## Open the demo shop. Flags go in ARGS: make run ARGS=--reset
+	@scripts/tools.sh postgres || echo "The demo will download PostgreSQL instead."
+	@exec bin/oncecart demo $(ARGS)
+
+test: ## Run the tests with the race detector. Some only: make test ARGS=./internal/once/...
+	@scripts/test.sh $(ARGS)
+
+lint: ## Check the Go, JavaScript, CSS, shell and deployment files
+	@scripts/lint.sh
+
+build: ## Build bin/oncecart
+	go build -ldflags "-X main.version=$(VERSION)" -o bin/ ./cmd/oncecart
+
+dist: ## Build archives for Linux, macOS and Windows into dist/, with checksums
+	@scripts/dist.sh "$(VERSION)" $(PLATFORMS)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
