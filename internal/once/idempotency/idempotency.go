@@ -38,6 +38,8 @@ type Request struct {
 	Owner       uuid.UUID
 	Key         string
 	Fingerprint []byte
+	// KeepFor makes this key last longer than the retention, if that is shorter.
+	KeepFor time.Duration
 }
 
 // Reply is the answer to a request. One that may still change, such as a
@@ -97,14 +99,20 @@ func (k Keys) Do(ctx context.Context, request Request, work func(database.Tx) (R
 	return reply, err
 }
 
+// Finished reports whether a request with this key has committed.
+func (k Keys) Finished(ctx context.Context, request Request) (bool, error) {
+	record, err := k.recall(ctx, request)
+	return record != nil, err
+}
+
 // claim inserts the key. If a twin has inserted it and is still running,
 // PostgreSQL makes us wait: its commit makes us second, its rollback first.
 func claim(tx database.Tx, request Request) (first bool, err error) {
 	waiting, cancel := context.WithTimeout(tx.Statement.Context, twinWait)
 	defer cancel()
 	result := tx.WithContext(waiting).Exec(`
-		INSERT INTO idempotency_keys (owner, key, fingerprint) VALUES ($1, $2, $3)
-		ON CONFLICT DO NOTHING`, request.Owner, request.Key, request.Fingerprint)
+		INSERT INTO idempotency_keys (owner, key, fingerprint, keep_for) VALUES ($1, $2, $3, $4)
+		ON CONFLICT DO NOTHING`, request.Owner, request.Key, request.Fingerprint, request.KeepFor)
 	if errors.Is(result.Error, context.DeadlineExceeded) {
 		return false, errInProgress
 	}
@@ -148,6 +156,7 @@ func store(tx database.Tx, request Request, reply Reply) error {
 func Prune(tx database.Tx, retention time.Duration, limit int) (deleted int64, err error) {
 	result := tx.Exec(`
 		DELETE FROM idempotency_keys WHERE (owner, key) IN (
-			SELECT owner, key FROM idempotency_keys WHERE created_at < now() - $1::interval LIMIT $2)`, retention, limit)
+			SELECT owner, key FROM idempotency_keys
+			WHERE created_at < now() - $1::interval AND created_at + keep_for < now() LIMIT $2)`, retention, limit)
 	return result.RowsAffected, result.Error
 }

@@ -1,0 +1,2 @@
+ALTER TABLE idempotency_keys DROP COLUMN keep_for;
+DROP TABLE guards;
