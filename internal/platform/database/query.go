@@ -45,3 +45,9 @@ func (tx Tx) Changed(sql string, args ...any) (bool, error) {
 	result := tx.Exec(sql, args...)
 	return result.RowsAffected > 0, result.Error
 }
+
+// Count runs a write, and returns the number of rows that it changed.
+func (tx Tx) Count(sql string, args ...any) (int64, error) {
+	result := tx.Exec(sql, args...)
+	return result.RowsAffected, result.Error
+}

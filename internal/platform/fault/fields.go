@@ -76,3 +76,12 @@ func (f *Fields) Err() error {
 	}
 	return &Error{Code: ValidationFailed, Message: strings.Join(causes, "; ") + ".", Fields: *f}
 }
+
+// Code trims a name that stands in URLs, such as a SKU, and requires 1 to 64
+// characters of it.
+func (f *Fields) Code(field string, value *string) {
+	f.Required(field, value, 64)
+	if strings.Contains(*value, "/") || *value == "." || *value == ".." {
+		f.Add(field, `must not contain "/", or be "." or ".."`)
+	}
+}

@@ -1,0 +1,1 @@
+DROP TABLE tax_rates, shipping_methods, stock_adjustments, stock, products, shop;

@@ -1,0 +1,2 @@
+DROP TABLE reservations, order_history, order_lines, orders;
+DROP SEQUENCE order_numbers;

@@ -1,0 +1,1 @@
+DROP TABLE findings, reconciliation_seen, reconciliations;
