@@ -20,6 +20,8 @@ if have npx; then
 else
   skip "Biome" "it comes through npm, which is not installed"
 fi
+check actionlint go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 .github/workflows/*.yml
+check kubernetes go -C deploy/check test -vet=off -count=1 .
 check vet go vet ./...
 check golangci-lint scripts/lint-go.sh
 

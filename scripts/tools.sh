@@ -64,8 +64,9 @@ install_tool() {
     postgres) fetch postgresql initdb pg_ctl psql pg_dump pg_restore pgbench postgres ;;
     redis-server | pgbouncer | shellcheck) fetch "$1" "$1" ;;
     chromium)
-      [[ $EUID == 0 ]] && apt-get update &&
-        DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends chromium fonts-liberation
+      [[ $EUID == 0 ]] || { echo "Only root can install Chromium." && return 1; }
+      apt-get update
+      DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends chromium fonts-liberation
       ;;
     axe)
       (cd "$cache/share" && npm pack "axe-core@$AXE_VERSION" &&
@@ -93,7 +94,7 @@ unpack_from_apt() {
   local state=$cache/apt deb
   local options=(-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o Debug::NoLocking=1)
   rm -rf "$state/archives" && mkdir -p "$state/lists/partial" "$state/archives/partial" "$2" || return
-  apt-get "${options[@]}" update || return
+  apt-get "${options[@]}" update # One unreachable source is no reason to give up.
   apt-get "${options[@]}" install --yes --download-only --reinstall --no-install-recommends "$1" || return
   for deb in "$state"/archives/*.deb; do
     # A second C library would not match the system's loader.

@@ -73,13 +73,18 @@ func (s *Server) launchOnce(ctx context.Context, anyPort bool) (err error) {
 }
 
 func (s *Server) awaitReady(ctx context.Context) error {
+	// A silent program on the port would hold a probe long after the server gave up.
+	probeCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	exited := s.postmaster.exited
+	go func() { <-exited; cancel() }()
 	for {
-		dir, err := askFolder(ctx, s.URL())
+		dir, err := askFolder(probeCtx, s.URL())
 		if err == nil && dir == s.folder.dir {
 			return nil
 		}
 		select {
-		case <-s.postmaster.exited:
+		case <-exited:
 			return fmt.Errorf("PostgreSQL did not start:\n%s", s.folder.logTail())
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for PostgreSQL: %w", errors.Join(ctx.Err(), err))

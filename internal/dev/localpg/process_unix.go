@@ -103,6 +103,8 @@ func (a *account) advice() string {
 	return fmt.Sprintf(" as user %d (it refuses root); install it where every user can run it, or run as another user", a.uid)
 }
 
+func isMine(info os.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid() }
+
 func signalPostgres(pid int, mode shutdown) error {
 	signal := syscall.SIGINT
 	if mode == immediateShutdown {

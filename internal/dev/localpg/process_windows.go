@@ -27,6 +27,9 @@ func (*account) prepare(cmd *exec.Cmd, _ *folder) (done func(), err error) {
 	return func() {}, nil
 }
 
+// isMine is asked about the temporary folder, of which each user has their own.
+func isMine(os.FileInfo) bool { return true }
+
 // signalPostgres does what `pg_ctl kill` does. Windows has no signals, so each
 // PostgreSQL process reads signal numbers from a named pipe.
 func signalPostgres(pid int, mode shutdown) error {

@@ -34,12 +34,13 @@ func StartThrowaway(ctx context.Context) (server *Server, remove func() error, e
 	return server, func() error { return errors.Join(server.Crash(), server.Stop(), Reset(dir)) }, nil
 }
 
-// removeAbandoned erases what killed test runs left. Reset refuses the folders
-// that are still in use.
+// removeAbandoned erases what this user's killed test runs left. Reset refuses
+// the folders that are still in use.
 func removeAbandoned() {
 	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), throwawayPattern))
 	for _, dir := range dirs {
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() && time.Since(info.ModTime()) > abandonedAfter {
+		info, err := os.Lstat(dir)
+		if err == nil && info.IsDir() && isMine(info) && time.Since(info.ModTime()) > abandonedAfter {
 			_ = Reset(dir)
 		}
 	}
