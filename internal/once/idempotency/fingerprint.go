@@ -18,7 +18,7 @@ func canonical(body []byte) []byte {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber() // as floats, two large amounts could look the same
 	var value any
-	if decoder.Decode(&value) != nil || decoder.More() {
+	if !json.Valid(body) || decoder.Decode(&value) != nil {
 		return body
 	}
 	sorted, err := json.Marshal(value)

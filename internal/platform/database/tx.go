@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/gorm"
 )
 
@@ -114,6 +115,9 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 	if err := work(Tx{tx, &channels}); err != nil {
 		return err
 	}
+	if err := conn.Raw(stillSound); err != nil {
+		return err
+	}
 	finished = true
 	_, err = conn.ExecContext(ctx, `COMMIT`)
 	db.notifySoon(channels)
@@ -121,6 +125,15 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}
 	return err
+}
+
+// stillSound catches work that ignored a failed statement. PostgreSQL would turn
+// its COMMIT into a rollback, and report no error.
+func stillSound(driverConn any) error {
+	if conn, ok := driverConn.(*stdlib.Conn); ok && conn.Conn().PgConn().TxStatus() == 'E' {
+		return errors.New("a statement of the transaction failed, and its error was ignored")
+	}
+	return nil
 }
 
 // Savepoint runs work so that its failure undoes only its own writes. Without
