@@ -14,6 +14,9 @@ import (
 	"github.com/oncecart/oncecart/internal/platform/money"
 )
 
+// MaxDescription is the longest description, in characters: about two pages.
+const MaxDescription = 5000
+
 // ErrNoProduct refuses a SKU that the catalogue lacks.
 var ErrNoProduct = fault.Missing("product")
 
@@ -41,7 +44,7 @@ type Details struct {
 // Check tidies the details, and records their faults.
 func (d *Details) Check(wrong *fault.Fields) {
 	wrong.Required("name", &d.Name, 200)
-	wrong.Paragraphs("description", &d.Description, 5000)
+	wrong.Paragraphs("description", &d.Description, MaxDescription)
 	wrong.Between("price", d.Price, 0, money.Max)
 	wrong.Optional("image_url", &d.ImageURL, 2000)
 	if d.ImageURL != "" && !isImageURL(d.ImageURL) {

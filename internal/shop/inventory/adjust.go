@@ -29,6 +29,18 @@ func Track(tx database.Tx, productID uuid.UUID) error {
 	return tx.Exec(`INSERT INTO stock (product_id, available) VALUES ($1, 0) ON CONFLICT DO NOTHING`, productID).Error
 }
 
+// TrackAll starts counting the stock of many new products, each from its first adjustment.
+func TrackAll(tx database.Tx, first []Adjustment) error {
+	return tx.Exec(`
+		WITH first AS (
+			SELECT * FROM json_populate_recordset(NULL::stock_adjustments, $1)
+		), tracked AS (
+			INSERT INTO stock (product_id, available) SELECT product_id, delta FROM first
+		)
+		INSERT INTO stock_adjustments (id, product_id, delta, reason)
+		SELECT id, product_id, delta, reason FROM first WHERE delta <> 0`, first).Error
+}
+
 // Adjust adds delta to a tracked product's stock, unless that leaves less than
 // none. It takes a difference, since a new count would erase any sale made
 // while the merchant was typing.

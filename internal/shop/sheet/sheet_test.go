@@ -256,9 +256,6 @@ func TestTooManyRowsAreRefused(t *testing.T) {
 
 func TestTooManyBytesAreRefused(t *testing.T) {
 	t.Parallel()
-	if testing.Short() {
-		t.Skip("reads 50 MiB")
-	}
 	file := header + strings.Repeat(strings.Repeat(" ", 1023)+"\n", sheet.MaxBytes>>10)
 	_, err := sheet.Read(strings.NewReader(file), rules("EUR"))
 	assert.ErrorIs(t, err, sheet.ErrTooLarge)
