@@ -61,7 +61,6 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
 	_, port, _ := net.SplitHostPort(s.address)
-	//nolint:gosec // the program is the developer's own redis-server
 	process := exec.CommandContext(context.Background(), needs.Program(s.t, "redis-server"),
 		"--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", s.t.TempDir())
 	require.NoError(s.t, process.Start())
@@ -109,6 +108,6 @@ func (s *Server) Do(command ...any) any {
 
 func (s *Server) do(command ...any) *goredis.Cmd {
 	client := goredis.NewClient(&goredis.Options{Addr: s.address, ReadTimeout: patience, MaxRetries: -1, DialerRetries: 1})
-	defer client.Close() //nolint:errcheck // nothing is left to flush
+	defer client.Close()
 	return client.Do(context.Background(), command...)
 }
