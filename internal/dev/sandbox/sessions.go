@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -74,7 +75,7 @@ func (r *request) expiry(now time.Time) int64 {
 // lineItems reads the items, and sets the currency and total of cs from them.
 func (r *request) lineItems(cs *session) []lineItem {
 	var items []lineItem
-	for i := 0; i == 0 || r.hasAny(fmt.Sprintf("line_items[%d]", i)) && r.err == nil; i++ {
+	for i, last := 0, r.lastIndex("line_items"); i <= last && r.err == nil; i++ {
 		quantity, price := fmt.Sprintf("line_items[%d][quantity]", i), fmt.Sprintf("line_items[%d][price_data]", i)
 		r.require(quantity, price+"[currency]", price+"[unit_amount]", price+"[product_data][name]")
 		count, unit, currency := r.positive(quantity, 0), r.integer(price+"[unit_amount]", 0), r.currency(price+"[currency]")
@@ -93,13 +94,16 @@ func (r *request) lineItems(cs *session) []lineItem {
 	return items
 }
 
-func (p *params) hasAny(prefix string) bool {
+// lastIndex returns the highest index given for an array, or 0.
+func (p *params) lastIndex(array string) (last int) {
 	for name := range p.Values {
-		if strings.HasPrefix(name, prefix) {
-			return true
+		if rest, ok := strings.CutPrefix(name, array+"["); ok {
+			digits, _, _ := strings.Cut(rest, "]")
+			index, _ := strconv.Atoi(digits) // with no index, the item at 0 is found missing
+			last = max(last, index)
 		}
 	}
-	return false
+	return last
 }
 
 func (s *Server) expireSession(r *request) (any, error) {
