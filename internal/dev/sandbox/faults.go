@@ -162,7 +162,7 @@ func (s *Server) AddFault(f Fault) error {
 		if len(s.faults.rules) == maxFaults {
 			return refused("", "There are already %d fault rules. Clear them first.", maxFaults)
 		}
-		dice := rand.New(rand.NewPCG(f.Seed, 0)) //nolint:gosec // it must repeat for a seed
+		dice := rand.New(rand.NewPCG(f.Seed, 0))
 		s.faults.rules = append(s.faults.rules, &rule{Fault: f, dice: dice})
 		return nil
 	})

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/oncecart/oncecart/internal/dev/needs"
 )
 
 const specModule = "github.com/stripe/stripe-mock@v0.203.0"
@@ -54,10 +56,9 @@ func loadSpec(t *testing.T) *spec {
 	download := exec.CommandContext(t.Context(), "go", "mod", "download", "-json", specModule)
 	download.Dir = t.TempDir() // outside the module, to leave go.sum alone
 	out, err := download.Output()
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skipf("Stripe's OpenAPI file is in %s, which cannot be fetched: %v\n%s", specModule, err, out)
+	if err != nil {
+		needs.Skip(t, fmt.Sprintf("Stripe's OpenAPI file is in %s, which cannot be fetched: %v\n%s", specModule, err, out))
 	}
-	require.NoError(t, err, string(out))
 	var module struct{ Dir string }
 	require.NoError(t, json.Unmarshal(out, &module))
 	file, err := os.ReadFile(filepath.Join(module.Dir, "embedded", "openapi", "spec3.json"))

@@ -23,8 +23,8 @@ const (
 	longestRetry = 5 * time.Second
 
 	// webhookHeadStart bounds how long a processing reply waits for its webhook,
-	// which may be held or refused.
-	webhookHeadStart = 2 * time.Second
+	// which the shop may be refusing.
+	webhookHeadStart = 5 * time.Second
 )
 
 // webhooks sends events to the shop.
@@ -193,7 +193,7 @@ func (s *Server) DrainWebhooks(ctx context.Context) error {
 func (s *Server) awaitDelivery(eventID string) {
 	ctx, cancel := context.WithTimeout(s.life, webhookHeadStart)
 	defer cancel()
-	_ = s.awaitWebhooks(ctx, func() bool { return !s.undelivered[eventID] }) // the reply goes in any case
+	_ = s.awaitWebhooks(ctx, func() bool { return s.webhooks.held || !s.undelivered[eventID] }) // the reply goes in any case
 }
 
 func (s *Server) awaitWebhooks(ctx context.Context, done func() bool) error {
