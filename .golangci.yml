@@ -111,12 +111,19 @@ linters:
             - { pkg: github.com/oncecart/oncecart/internal/adapter, desc: imports point down }
         shop:
           files: ["**/internal/shop/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/oncecart/oncecart/internal/shop/pricing] # arithmetic, not a noun with tables
           deny:
             - { pkg: github.com/oncecart/oncecart/internal/app, desc: imports point down }
             - { pkg: github.com/oncecart/oncecart/internal/server, desc: imports point down }
             - { pkg: github.com/oncecart/oncecart/internal/adapter, desc: imports point down }
             - { pkg: github.com/oncecart/oncecart/internal/checkout, desc: imports point down }
             - { pkg: github.com/oncecart/oncecart/internal/shop, desc: what spans two nouns belongs in checkout }
+        pricing:
+          files: ["**/internal/shop/pricing/**", "!$test"]
+          deny:
+            - { pkg: github.com/oncecart/oncecart/internal/platform/database, desc: pricing is pure }
+            - { pkg: gorm.io, desc: pricing is pure }
         once:
           files: ["**/internal/once/**", "!$test"]
           deny:
