@@ -17,7 +17,11 @@ type Step func(context.Context) (more bool, err error)
 // A failure is logged and tried again: the work is a row, so it is still there.
 func Loop(ctx context.Context, log *slog.Logger, name string, idle time.Duration, step Step) {
 	for ctx.Err() == nil {
-		more, err := survive(ctx, step)
+		var more bool
+		err := Safely(func() (err error) {
+			more, err = step(ctx)
+			return err
+		})
 		if err != nil && ctx.Err() == nil {
 			log.ErrorContext(ctx, "background work failed", "worker", name, "error", err)
 		}
@@ -36,14 +40,15 @@ func Drain(ctx context.Context, step Step) error {
 	}
 }
 
-// One bad row must not take the checkout down with it.
-func survive(ctx context.Context, step Step) (more bool, err error) {
+// Safely turns a panic into an error, so that one bad row in the background
+// cannot take the checkout down with it.
+func Safely(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	return step(ctx)
+	return work()
 }
 
 // Backoff is the wait after a number of earlier tries. It doubles from first up

@@ -14,9 +14,8 @@ import (
 
 // Units is a quantity of one product.
 type Units struct {
-	ProductID uuid.UUID `json:"product_id"`
-	SKU       string    `json:"sku"`
-	Quantity  int64     `json:"quantity"`
+	ProductID uuid.UUID
+	Quantity  int64
 }
 
 // Shortage says how many are left of a product that was wanted more often.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"github.com/oncecart/oncecart/internal/platform/address"
 	"github.com/oncecart/oncecart/internal/platform/database"
@@ -49,4 +50,9 @@ func Lock(tx database.Tx, id uuid.UUID) (Order, error) {
 func LockOwn(tx database.Tx, customerID, id uuid.UUID) (Order, error) {
 	return database.OneOr[Order](tx.DB, ErrNoOrder,
 		`SELECT * FROM orders WHERE id = $1 AND customer_id = $2 FOR NO KEY UPDATE`, id, customerID)
+}
+
+// Exists reports whether there is such an order.
+func Exists(q *gorm.DB, id uuid.UUID) (bool, error) {
+	return database.One[bool](q, `SELECT EXISTS (SELECT FROM orders WHERE id = $1)`, id)
 }

@@ -82,7 +82,8 @@ func GetRefund(q *gorm.DB, id uuid.UUID) (Refund, error) {
 // stored the provider's id, the only link is ourID, which we sent along.
 func MatchRefund(q *gorm.DB, providerID string, ourID uuid.UUID) (*Refund, error) {
 	return database.Maybe[Refund](q, `
-		SELECT * FROM refunds WHERE provider_id = $1 OR (id = $2 AND provider_id IS NULL)`, providerID, ourID)
+		SELECT * FROM refunds WHERE provider_id = $1 OR (id = $2 AND provider_id IS NULL AND status = 'PENDING')`,
+		providerID, ourID)
 }
 
 // Claimed adds up an order's refunds that have not failed. A pending one counts,
