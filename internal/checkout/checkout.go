@@ -16,6 +16,7 @@ import (
 	"github.com/oncecart/oncecart/internal/platform/database"
 	"github.com/oncecart/oncecart/internal/platform/money"
 	"github.com/oncecart/oncecart/internal/platform/seal"
+	"github.com/oncecart/oncecart/internal/shop/email"
 )
 
 // Config is what a shop decides. docs/operations.md explains each setting.
@@ -27,6 +28,7 @@ type Config struct {
 	// OtherOrigins are where a shopper may return to, besides PublicURL.
 	OtherOrigins []string
 	LinkKey      seal.Key
+	Letterhead   email.Letterhead
 
 	OrderHold      time.Duration
 	PaymentWait    time.Duration

@@ -23,6 +23,9 @@ const (
 	RefundFailed    = "oncecart.refund.failed"
 )
 
+// Consumers are the shop's own subscribers to those events.
+func Consumers() []outbox.Consumer { return []outbox.Consumer{fulfilment, notifications} }
+
 // EventData is the order as the change left it. It has no name or address, so
 // that none ends up in a broker's log.
 type EventData struct {
