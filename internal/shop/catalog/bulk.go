@@ -1,10 +1,6 @@
 package catalog
 
-import (
-	"gorm.io/gorm"
-
-	"github.com/oncecart/oncecart/internal/platform/database"
-)
+import "github.com/oncecart/oncecart/internal/platform/database"
 
 // Many products in one statement, for an import. Rows travel as one JSON array.
 
@@ -14,20 +10,18 @@ type Match struct {
 	Product
 }
 
-const matchSKUs = `
-	SELECT position - 1 AS index, products.*, (SELECT available FROM stock WHERE product_id = id)
-	FROM unnest($1::text[]) WITH ORDINALITY AS wanted (sku, position)
-	JOIN products ON lower(products.sku) = lower(wanted.sku)`
-
-// FindAll returns the products that have one of the SKUs.
-func FindAll(q *gorm.DB, skus []string) ([]Match, error) {
-	return database.All[Match](q, matchSKUs, skus)
-}
-
-// LockAll is FindAll that keeps other edits out until tx ends. Carts and orders
-// only point at a product, which this kind of lock allows, so they do not wait.
-func LockAll(tx database.Tx, skus []string) ([]Match, error) {
-	return database.All[Match](tx.DB, matchSKUs+` FOR NO KEY UPDATE OF products`, skus)
+// FindAll returns the products that have one of the SKUs, and if asked keeps other
+// edits out until tx ends. Carts and orders only point at a product, which this
+// kind of lock allows, so they do not wait.
+func FindAll(tx database.Tx, skus []string, lock bool) ([]Match, error) {
+	find := `
+		SELECT position - 1 AS index, products.*, (SELECT available FROM stock WHERE product_id = id)
+		FROM unnest($1::text[]) WITH ORDINALITY AS wanted (sku, position)
+		JOIN products ON lower(products.sku) = lower(wanted.sku)`
+	if lock {
+		find += ` FOR NO KEY UPDATE OF products`
+	}
+	return database.All[Match](tx.DB, find, skus)
 }
 
 // CreateAll adds the products whose SKUs are free, and counts them.
@@ -38,7 +32,7 @@ func CreateAll(tx database.Tx, products []Product) (created int64, err error) {
 		FROM json_populate_recordset(NULL::products, $1) ON CONFLICT DO NOTHING`, products)
 }
 
-// UpdateAll replaces the details of products that LockAll returned.
+// UpdateAll replaces the details of products that FindAll has locked.
 func UpdateAll(tx database.Tx, products []Product) error {
 	return tx.Exec(`
 		UPDATE products
