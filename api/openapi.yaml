@@ -193,7 +193,7 @@ paths:
         - $ref: '#/components/parameters/Sku'
         - $ref: '#/components/parameters/IfMatch'
       responses:
-        '204': { $ref: '#/components/responses/Gone' }
+        '204': { $ref: '#/components/responses/GoneFromCart' }
         '409': { description: '`cart_checked_out`', content: *problem }
         '412': { description: '`version_conflict`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
@@ -247,7 +247,7 @@ paths:
         - $ref: '#/components/parameters/Id'
         - $ref: '#/components/parameters/IfMatch'
       responses:
-        '204': { $ref: '#/components/responses/Gone' }
+        '204': { $ref: '#/components/responses/GoneFromCart' }
         '409': { description: '`cart_checked_out`', content: *problem }
         '412': { description: '`version_conflict`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
@@ -290,6 +290,8 @@ paths:
       operationId: getOwnOrder
       tags: [Orders]
       summary: Read an order
+      description: The `key` from the link in a receipt opens that one order, in place of a token.
+      security: [{ accessToken: [] }, { orderKey: [] }]
       parameters:
         - $ref: '#/components/parameters/Id'
       responses:
@@ -496,7 +498,7 @@ paths:
       operationId: putProduct
       tags: [Admin catalogue]
       summary: Create or update a product
-      description: An update needs `If-Match`, and never sets stock, which may have sold since you read it.
+      description: With `If-Match` it replaces all the details, and without it creates. An update never sets stock.
       security: [{ adminKey: [] }]
       parameters:
         - $ref: '#/components/parameters/Sku'
@@ -539,27 +541,6 @@ paths:
         '409': { description: '`out_of_stock`, `request_in_progress`, `token_spent`', content: *problem }
         '422': { description: '`validation_failed`, `idempotency_key_reused`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
-    get:
-      operationId: listStockAdjustments
-      tags: [Admin catalogue]
-      summary: List a product's adjustments, newest first
-      security: [{ adminKey: [] }]
-      parameters:
-        - $ref: '#/components/parameters/Sku'
-        - $ref: '#/components/parameters/Limit'
-        - $ref: '#/components/parameters/Cursor'
-      responses:
-        '200':
-          description: A page of adjustments.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [data, next_cursor]
-                properties:
-                  data: { type: array, items: { $ref: '#/components/schemas/StockAdjustment' } }
-                  next_cursor: { $ref: '#/components/schemas/NextCursor' }
-        default: { $ref: '#/components/responses/Problem' }
 
   /v1/admin/product-imports:
     post:
@@ -584,7 +565,8 @@ paths:
         '200':
           description: "What changed, or would."
           content: { application/json: { schema: { $ref: '#/components/schemas/ImportReport' } } }
-        '409': { description: '`job_running`, `version_conflict`', content: *problem }
+        '409': { description: '`job_running`', content: *problem }
+        '412': { description: '`version_conflict`, if someone added one of its SKUs meanwhile', content: *problem }
         '413': { description: '`body_too_large`', content: *problem }
         '422': { description: '`validation_failed`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
@@ -963,6 +945,8 @@ paths:
       responses:
         '200':
           description: The event has been dealt with.
+          content:
+            application/json: { schema: { type: object, required: [received], properties: { received: { type: boolean } } } }
         '400': { description: '`invalid_signature`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
 
@@ -975,6 +959,7 @@ paths:
       responses:
         '200':
           description: It is.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Health' } } }
         default: { $ref: '#/components/responses/Problem' }
 
   /readyz:
@@ -986,6 +971,7 @@ paths:
       responses:
         '200':
           description: The database answers.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Health' } } }
         '503': { description: '`unavailable`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
 
@@ -1015,6 +1001,7 @@ paths:
 components:
   securitySchemes:
     accessToken: { type: http, scheme: bearer, description: A customer's token. }
+    orderKey: { type: apiKey, in: header, name: Order-Key, description: The key from an order's link. }
     adminKey: { type: http, scheme: bearer, description: The value of ADMIN_API_KEY. }
 
   parameters:
@@ -1039,7 +1026,7 @@ components:
       description: A one-use token in place of the key. A second use is refused rather than replayed.
     IfMatch: { name: If-Match, in: header, schema: { type: string }, description: 'The `ETag` that you last saw, such as `"3"`.' }
     StripeSignature: { name: Stripe-Signature, in: header, required: true, schema: { type: string } }
-    Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 100 } }
+    Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 100, default: 50 } }
     Cursor: { name: cursor, in: query, allowEmptyValue: true, schema: { type: string }, description: The `next_cursor` of the page before. }
     ProductSearch:
       name: q
@@ -1077,6 +1064,10 @@ components:
       content: *problem
     Gone:
       description: It is gone, or was never there.
+    GoneFromCart:
+      description: It is gone, or was never there.
+      headers:
+        ETag: { $ref: '#/components/headers/ETag' }
     Session:
       description: A token, which is shown only this once.
       content: { application/json: { schema: { $ref: '#/components/schemas/Session' } } }
@@ -1139,7 +1130,7 @@ components:
     # Answers. These may gain fields, and an x-extensible-enum may gain values.
     Problem:
       type: object
-      required: [title, status, code, detail]
+      required: [type, title, status, code, detail]
       properties:
         type: { type: string }
         title: { type: string }
@@ -1154,6 +1145,7 @@ components:
         order_status: { type: string, description: With `invalid_transition`. }
         payment_id: { type: string, format: uuid, description: With `payment_in_progress`. }
       example:
+        type: about:blank
         title: Conflict
         status: 409
         code: out_of_stock
@@ -1222,15 +1214,15 @@ components:
         uses: { type: integer, format: int64, description: 'Orders that hold it, unpaid ones included.' }
     StockAdjustment:
       type: object
-      required: [id, product_id, delta, reason, created_at]
+      required: [id, product_id, delta, reason, created_at, sku, available]
       properties:
         id: { type: string, format: uuid }
         product_id: { type: string, format: uuid }
         delta: { type: integer, format: int64 }
         reason: { type: string }
         created_at: { type: string, format: date-time }
-        sku: { type: string, description: Only when it is made. }
-        available: { type: integer, format: int64, description: 'Only when it is made, the stock that it left.' }
+        sku: { type: string }
+        available: { type: integer, format: int64, description: The stock that it left. }
     Address:
       type: object
       required: [name, line1, city, country]
@@ -1475,6 +1467,11 @@ components:
         rule: { type: string }
         subject: { type: string }
         detail: { type: string }
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: { type: string, x-extensible-enum: [ok] }
     ImportReport:
       type: object
       required: [dry_run, format, created, updated, unchanged, skipped, stock_kept, changes, skipped_rows, notes]
@@ -1638,7 +1635,7 @@ components:
           nullable: true
           maxLength: 2000
           description: 'An http or https URL, or a path that starts with one slash.'
-        active: { type: boolean, nullable: true, description: True for a new product. }
+        active: { type: boolean, nullable: true, default: true }
         stock:
           type: integer
           format: int64
