@@ -47,8 +47,19 @@ type Service struct {
 	detached sync.WaitGroup
 }
 
-// Wait returns when the provider calls that outlived their requests have ended.
-func (s *Service) Wait() { s.detached.Wait() }
+// Wait gives the provider calls that outlived their requests up to limit to end.
+// One that is cut off is left to recovery, like any other crash.
+func (s *Service) Wait(limit time.Duration) {
+	ended := make(chan struct{})
+	go func() {
+		s.detached.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(limit):
+	}
+}
 
 // cause is what set a change off, for the order's timeline.
 type cause struct {

@@ -22,7 +22,7 @@ func (s *Server) tryCard(pi *intent, how attempt) *intent {
 	case how.nobodyToAsk:
 		return s.declineCharge(pi, needsShopper)
 	}
-	page := how.origin + authenticationPath + pi.ID
+	page := how.origin + AuthenticationPath + pi.ID
 	pi.NextAction = &nextAction{Type: "redirect_to_url", RedirectToURL: &redirectToURL{URL: page, ReturnURL: how.returnURL}}
 	if how.returnURL == "" {
 		pi.NextAction = &nextAction{

@@ -9,9 +9,10 @@ import (
 	"strings"
 )
 
+// The paths of the pages that a shopper sees, each followed by an id.
 const (
-	checkoutPath       = "/checkout/"
-	authenticationPath = "/3ds/"
+	CheckoutPath       = "/checkout/"
+	AuthenticationPath = "/3ds/"
 )
 
 //go:embed pages.html
@@ -43,10 +44,10 @@ var noSuchPayment = notice(http.StatusNotFound, "No such payment",
 	"This link leads to no payment. A sandbox with no state file forgets them when it restarts.", "")
 
 func (s *Server) routePages() {
-	s.page("GET "+checkoutPath+"{id}", s.showCheckout)
-	s.page("POST "+checkoutPath+"{id}", s.submitCheckout)
-	s.page("GET "+authenticationPath+"{id}", s.showChallenge)
-	s.page("POST "+authenticationPath+"{id}", s.submitChallenge)
+	s.page("GET "+CheckoutPath+"{id}", s.showCheckout)
+	s.page("POST "+CheckoutPath+"{id}", s.submitCheckout)
+	s.page("GET "+AuthenticationPath+"{id}", s.showChallenge)
+	s.page("POST "+AuthenticationPath+"{id}", s.submitChallenge)
 	s.page("GET /{$}", func(*http.Request) view {
 		return notice(http.StatusOK, "The sandbox is running", "Point a Stripe client at this address. A shop sends you here when it is time to pay.", "")
 	})
@@ -146,7 +147,7 @@ func (s *Server) afterChallenge(r *http.Request, pi *intent) view {
 		if cs := s.sessions.get(id); cs.Status == sessionComplete {
 			return view{Redirect: successURL(cs)}
 		}
-		return view{Redirect: s.origin(r) + checkoutPath + id}
+		return view{Redirect: s.origin(r) + CheckoutPath + id}
 	}
 	back, err := url.Parse(s.returnURLs[pi.ID])
 	if err != nil || back.Host == "" {

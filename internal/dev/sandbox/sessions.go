@@ -45,7 +45,7 @@ func (s *Server) createSession(r *request) (any, error) {
 	cs := &session{
 		ID: id, Object: "checkout.session", Mode: r.oneOf("mode", "payment"), PaymentMethodTypes: cardOnly,
 		Status: sessionOpen, PaymentStatus: "unpaid", Created: now.Unix(), ExpiresAt: r.expiry(now),
-		URL: text(r.origin + checkoutPath + id), SuccessURL: r.webURL("success_url"), CancelURL: text(r.webURL("cancel_url")),
+		URL: text(r.origin + CheckoutPath + id), SuccessURL: r.webURL("success_url"), CancelURL: text(r.webURL("cancel_url")),
 		ClientReferenceID: text(r.Get("client_reference_id")), CustomerEmail: r.email("customer_email"),
 		Metadata: r.metadata("metadata", nil),
 	}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/oncecart/oncecart/internal/app"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Run the production service, with its settings from the environment", Args: cobra.NoArgs,
+	}
+	listen := cmd.Flags().String("listen", ":8080", "address to listen on")
+	noJobs := cmd.Flags().Bool("no-jobs", false, `leave the scheduled jobs to "oncecart job run"`)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx := cmd.Context()
+		settings, err := app.LoadSettings(environment(), *listen, app.NeedsAll)
+		if err != nil {
+			return err
+		}
+		shop, err := app.Open(ctx, settings, logger(settings.LogLevel))
+		if err != nil {
+			return err
+		}
+		defer shop.Close()
+		handler, err := shop.Handler(false)
+		if err != nil {
+			return err
+		}
+		listener, err := app.Listen(ctx, *listen)
+		if err != nil {
+			return err
+		}
+		return shop.Serve(ctx, listener, handler, !*noJobs)
+	}
+	return cmd
+}

@@ -1,0 +1,115 @@
+// Package app reads the settings, wires the parts together, and starts and stops them.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/oncecart/oncecart/internal/adapter/stripe"
+	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/once/idempotency"
+	"github.com/oncecart/oncecart/internal/once/worker"
+	"github.com/oncecart/oncecart/internal/platform/database"
+	"github.com/oncecart/oncecart/internal/platform/seal"
+	"github.com/oncecart/oncecart/internal/server"
+	"github.com/oncecart/oncecart/internal/server/api"
+	"github.com/oncecart/oncecart/internal/shop/catalog"
+)
+
+// App is one instance of the shop.
+type App struct {
+	Settings Settings
+	Log      *slog.Logger
+	DB       *database.DB
+	Shop     *checkout.Service
+	API      *api.API
+
+	closers []func()
+}
+
+// Open migrates the database and wires the parts. It starts nothing.
+func Open(ctx context.Context, settings Settings, log *slog.Logger, options ...database.Option) (*App, error) {
+	if err := database.MigrateUp(settings.DatabaseDirectURL); err != nil {
+		return nil, fmt.Errorf("migrate: %w", err)
+	}
+	db, err := database.Open(ctx, settings.DatabaseURL, settings.DatabasePool, options...)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Settings: settings, Log: log, DB: db}
+	a.onClose(func() { _ = db.Close() })
+	if err := a.wire(ctx); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context) error {
+	s := a.Settings
+	if err := a.DB.InTx(ctx, func(tx database.Tx) error { return catalog.UseCurrency(tx, s.Currency) }); err != nil {
+		return err
+	}
+
+	provider := stripe.New(stripe.Config{
+		SecretKey: s.StripeSecretKey, WebhookSecrets: s.StripeWebhookSecrets, APIBase: s.StripeAPIBase, Timeout: s.ProviderTimeout,
+	})
+	a.onClose(provider.Close)
+
+	a.Shop = &checkout.Service{DB: a.DB, Provider: provider, Log: a.Log, Config: checkout.Config{
+		ShopName: s.Brand.Name, Currency: s.Currency, PricesIncludeTax: s.PricesIncludeTax,
+		PublicURL: s.PublicURL, OtherOrigins: s.CORSOrigins, LinkKey: seal.Key(s.SigningKey),
+		OrderHold: s.OrderHold, PaymentWait: s.PaymentWait, ReconcileGrace: s.ReconcileGrace,
+		KeyRetention: s.KeyRetention, TokenTTL: s.TokenTTL,
+	}}
+	a.onClose(func() { a.Shop.Wait(s.ProviderTimeout) })
+
+	a.API = &api.API{
+		Shop:            a.Shop,
+		Keys:            idempotency.Keys{DB: a.DB, Retention: s.KeyRetention},
+		AdminKey:        s.AdminAPIKey,
+		WalletTransfers: s.WalletTransfers,
+	}
+	return nil
+}
+
+// Handler builds the routes. demo adds test cards and such to the pages, and no route that acts.
+func (a *App) Handler(demo bool) (http.Handler, error) {
+	return server.New(server.Deps{
+		API: a.API, Brand: a.Settings.Brand, Demo: demo, TrustedProxies: a.Settings.TrustedProxies, Log: a.Log,
+	})
+}
+
+// How long a payment or a refund may lie due before a worker notices.
+const recoveryPoll = 500 * time.Millisecond
+
+// RunWorkers does the background work that every instance shares, until ctx ends.
+func (a *App) RunWorkers(ctx context.Context) {
+	var workers sync.WaitGroup
+	workers.Go(func() { worker.Loop(ctx, a.Log, "payments", recoveryPoll, a.Shop.RecoverPayments) })
+	workers.Go(func() { worker.Loop(ctx, a.Log, "refunds", recoveryPoll, a.Shop.RecoverRefunds) })
+	workers.Wait()
+}
+
+// RunJobs keeps the jobs' schedule, until ctx ends.
+func (a *App) RunJobs(ctx context.Context) {
+	var jobs sync.WaitGroup
+	for _, job := range a.Shop.Jobs() {
+		jobs.Go(func() { job.Schedule(ctx, a.DB, a.Log) })
+	}
+	jobs.Wait()
+}
+
+func (a *App) onClose(closer func()) { a.closers = append(a.closers, closer) }
+
+// Close lets go of everything, in the reverse order of its making.
+func (a *App) Close() {
+	for _, closer := range slices.Backward(a.closers) {
+		closer()
+	}
+}
