@@ -45,6 +45,7 @@ func New(deps Deps) (*gin.Engine, error) {
 	router.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, gin.H{"status": "ok"}) })
 	router.GET("/readyz", httpkit.Handle(ready(shop.DB)))
 	deps.API.Mount(router)
+	mountDocs(router)
 	storefront := pages.Mount(router, pages.Deps{DB: shop.DB, Currency: shop.Currency, Brand: deps.Brand, Demo: deps.Demo})
 
 	router.NoRoute(func(c *gin.Context) {
