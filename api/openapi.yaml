@@ -568,6 +568,7 @@ paths:
         '409': { description: '`job_running`', content: *problem }
         '412': { description: '`version_conflict`, if someone added one of its SKUs meanwhile', content: *problem }
         '413': { description: '`body_too_large`', content: *problem }
+        '415': { description: '`unsupported_media_type`, for a form upload', content: *problem }
         '422': { description: '`validation_failed`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
 

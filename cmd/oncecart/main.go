@@ -32,7 +32,7 @@ func main() {
 	}
 	root.SetOut(os.Stdout)
 	root.AddCommand(demoCommand(), serveCommand(), sandboxCommand(), migrateCommand(), seedCommand(),
-		jobCommand(), auditCommand(), versionCommand())
+		jobCommand(), auditCommand(), importCommand(), versionCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "oncecart:", err)
 		os.Exit(1)

@@ -2,6 +2,7 @@ package checkout
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"time"
@@ -42,6 +43,9 @@ func (s *Service) ImportProducts(ctx context.Context, file io.Reader, options Im
 		read, err := sheet.Read(file, sheet.Rules{
 			Currency: s.Currency, Check: checkImported, MaxDescription: catalog.MaxDescription, Today: time.Now(),
 		})
+		if _, refused := errors.AsType[*fault.Error](err); err != nil && !refused {
+			return fault.New(fault.MalformedRequest, "Nothing was imported. The file could not be read to its end: %v.", err)
+		}
 		if err != nil {
 			return err
 		}

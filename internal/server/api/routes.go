@@ -55,6 +55,7 @@ func (a *API) Mount(router gin.IRouter) {
 	admin.GET("/products/:sku", h(a.getAnyProduct))
 	admin.PUT("/products/:sku", h(a.putProduct))
 	admin.POST("/products/:sku/stock-adjustments", a.once(adjustStock))
+	admin.POST("/product-imports", h(a.importProducts))
 	admin.GET("/shipping-methods", list(a, listAllShippingMethods))
 	admin.PUT("/shipping-methods/:code", h(a.putShippingMethod))
 	admin.GET("/tax-rates", list(a, listTaxRates))
