@@ -86,6 +86,23 @@ paths:
         '201': { $ref: '#/components/responses/Session' }
         default: { $ref: '#/components/responses/Problem' }
 
+  /v1/submit-tokens:
+    post:
+      operationId: createSubmitToken
+      tags: [Customers]
+      summary: Get a one-use token
+      description: >-
+        Send it as `Submit-Token` in place of an `Idempotency-Key`, on any one route. It is good for its owner, for 30 minutes,
+        until a request with it succeeds. After that, or from anyone else, it is 409 `token_spent`. The admin key gets one too.
+      security:
+        - accessToken: []
+        - adminKey: []
+      responses:
+        '201':
+          description: The token.
+          content: { application/json: { schema: { $ref: '#/components/schemas/SubmitToken' } } }
+        default: { $ref: '#/components/responses/Problem' }
+
   /v1/products:
     get:
       operationId: listProducts
@@ -309,6 +326,50 @@ paths:
       responses:
         '200': { $ref: '#/components/responses/Order' }
         '409': { description: '`payment_in_progress`, `invalid_transition`', content: *problem }
+        default: { $ref: '#/components/responses/Problem' }
+
+  /v1/orders/{id}/messages:
+    post:
+      operationId: addMessage
+      tags: [Orders]
+      summary: Write to the shop about an order
+      description: >-
+        Needs no key: the same message within 5 seconds is refused, however it is encoded. An order takes 100 messages.
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/NewMessage' }
+            example: { text: Please leave it with a neighbour. }
+          application/x-www-form-urlencoded: { schema: { $ref: '#/components/schemas/NewMessage' } }
+          multipart/form-data: { schema: { $ref: '#/components/schemas/NewMessage' } }
+      responses:
+        '201':
+          description: The message.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Message' } } }
+        '429': { description: '`repeat_submit`, `rate_limited`', content: *problem }
+        default: { $ref: '#/components/responses/Problem' }
+    get:
+      operationId: listMessages
+      tags: [Orders]
+      summary: List your messages about an order, newest first
+      parameters:
+        - $ref: '#/components/parameters/Id'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of messages.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data, next_cursor]
+                properties:
+                  data: { type: array, items: { $ref: '#/components/schemas/Message' } }
+                  next_cursor: { $ref: '#/components/schemas/NextCursor' }
         default: { $ref: '#/components/responses/Problem' }
 
   /v1/orders/{id}/payments:
@@ -1024,7 +1085,7 @@ components:
       name: Submit-Token
       in: header
       schema: { type: string }
-      description: A one-use token in place of the key. A second use is refused rather than replayed.
+      description: A one-use token in place of the key. A second use is refused rather than replayed. With both, the token counts.
     IfMatch: { name: If-Match, in: header, schema: { type: string }, description: 'The `ETag` that you last saw, such as `"3"`.' }
     StripeSignature: { name: Stripe-Signature, in: header, required: true, schema: { type: string } }
     Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 100, default: 50 } }
@@ -1383,12 +1444,32 @@ components:
       properties:
         sku: { type: string }
         quantity: { type: integer, format: int64 }
+    SubmitToken:
+      type: object
+      required: [token, expires_at]
+      properties:
+        token: { type: string }
+        expires_at: { type: string, format: date-time }
+    NewMessage:
+      type: object
+      required: [text]
+      additionalProperties: false
+      properties:
+        text: { type: string, description: 'Plain text, up to 2,000 characters.' }
+    Message:
+      type: object
+      required: [id, order_id, text, created_at]
+      properties:
+        id: { type: string, format: uuid }
+        order_id: { type: string, format: uuid }
+        text: { type: string }
+        created_at: { type: string, format: date-time }
     TimelineEntry:
       type: object
       required: [at, kind, status, text, cause]
       properties:
         at: { type: string, format: date-time }
-        kind: { type: string, x-extensible-enum: [transition, payment, refund, webhook, dispute] }
+        kind: { type: string, x-extensible-enum: [transition, payment, refund, webhook, dispute, message] }
         status: { type: string, nullable: true, description: The status that a transition led to. }
         text: { type: string }
         cause: { type: string, description: What set it off. }

@@ -10,8 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oncecart/oncecart/internal/adapter/redis"
 	"github.com/oncecart/oncecart/internal/adapter/stripe"
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/once/guard"
 	"github.com/oncecart/oncecart/internal/once/idempotency"
 	"github.com/oncecart/oncecart/internal/once/worker"
 	"github.com/oncecart/oncecart/internal/platform/database"
@@ -69,13 +71,34 @@ func (a *App) wire(ctx context.Context) error {
 	}}
 	a.onClose(func() { a.Shop.Wait(s.ProviderTimeout) })
 
+	keys, guards, err := a.openStores(ctx)
+	if err != nil {
+		return err
+	}
 	a.API = &api.API{
 		Shop:            a.Shop,
-		Keys:            idempotency.Keys{DB: a.DB, Retention: s.KeyRetention},
+		Keys:            keys,
+		Guards:          guards,
+		Tokens:          guard.Tokens{Store: guards, Keys: keys, Seal: seal.Key(s.SigningKey)},
 		AdminKey:        s.AdminAPIKey,
 		WalletTransfers: s.WalletTransfers,
 	}
 	return nil
+}
+
+// openStores puts Redis, if there is one, in front of the keys and the guards.
+func (a *App) openStores(ctx context.Context) (idempotency.Keys, guard.Store, error) {
+	keys, guards := idempotency.Keys{DB: a.DB, Retention: a.Settings.KeyRetention}, guard.Postgres{DB: a.DB}
+	if a.Settings.RedisURL == "" {
+		return keys, guards, nil
+	}
+	front, err := redis.Open(ctx, a.Settings.RedisURL, a.DB, a.Log)
+	if err != nil {
+		return keys, nil, err
+	}
+	a.onClose(func() { _ = front.Close() })
+	keys.Cache = front
+	return keys, guard.Layered{Front: front, Authority: guards}, nil
 }
 
 // Handler builds the routes. demo adds test cards and such to the pages, and no route that acts.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oncecart/oncecart/internal/adapter/redis"
 	"github.com/oncecart/oncecart/internal/platform/database"
 	"github.com/oncecart/oncecart/internal/platform/money"
 )
@@ -44,6 +45,9 @@ func (s *Settings) checkDatabase(wrong complaints) {
 		if _, err := database.ParseURL(address); address != "" && err != nil {
 			wrong.add(name, "is %v", err)
 		}
+	}
+	if _, err := redis.ParseURL(s.RedisURL); s.RedisURL != "" && err != nil {
+		wrong.add("REDIS_URL", "is %v", err)
 	}
 	s.DatabaseDirectURL = cmp.Or(s.DatabaseDirectURL, s.DatabaseURL)
 	if s.DatabasePool < 2 || s.DatabasePool > 1000 {

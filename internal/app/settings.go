@@ -20,6 +20,7 @@ type Settings struct {
 	DatabaseURL       string `env:"DATABASE_URL"`
 	DatabaseDirectURL string `env:"DATABASE_DIRECT_URL"`
 	DatabasePool      int    `env:"DATABASE_POOL" envDefault:"20"`
+	RedisURL          string `env:"REDIS_URL"`
 
 	AdminAPIKey string `env:"ADMIN_API_KEY"`
 	SigningKey  string `env:"SIGNING_KEY"`

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -52,7 +53,7 @@ func Open(ctx context.Context, url string, db *database.DB, log *slog.Logger) (*
 	}
 	prefix, err := namespace(ctx, db)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the database's identity, which names its keys in Redis: %w", err)
 	}
 	logging.Disable() // it would print every failed dial; we log each outage once
 	c := &Client{server: goredis.NewClient(options), prefix: prefix, deadline: options.ReadTimeout, log: log}

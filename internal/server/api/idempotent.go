@@ -67,6 +67,10 @@ func (a *API) keyed(c *gin.Context, work func(database.Tx) (idempotency.Reply, e
 	if err != nil {
 		return idempotency.Reply{}, err
 	}
+	// A token goes before a key that comes with it, or a new key would make it good again.
+	if token := c.GetHeader("Submit-Token"); token != "" {
+		return a.Tokens.Do(c.Request.Context(), caller(c), token, work)
+	}
 	key, err := idempotencyKey(c)
 	if err != nil {
 		return idempotency.Reply{}, err

@@ -2,9 +2,12 @@
 package api
 
 import (
+	"time"
+
 	"github.com/gin-gonic/gin"
 
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/once/guard"
 	"github.com/oncecart/oncecart/internal/once/idempotency"
 	"github.com/oncecart/oncecart/internal/server/httpkit"
 )
@@ -13,11 +16,14 @@ import (
 type API struct {
 	Shop            *checkout.Service
 	Keys            idempotency.Keys
+	Guards          guard.Store
+	Tokens          guard.Tokens
 	AdminKey        string
 	WalletTransfers bool
 }
 
-// Mount adds the routes. Those wrapped in once or awaited need an idempotency key.
+// Mount adds the routes. Those wrapped in once or awaited need an idempotency key
+// or a submit token.
 func (a *API) Mount(router gin.IRouter) {
 	h := httpkit.Handle
 
@@ -27,7 +33,8 @@ func (a *API) Mount(router gin.IRouter) {
 	public.GET("/products/:sku", h(a.getProduct))
 	public.GET("/shipping-methods", list(a, listShippingMethods))
 	public.POST("/webhooks/stripe", h(a.receiveWebhook))
-	public.GET("/orders/:id", h(a.getOrder)) // takes a token, or the key from the order's link
+	public.GET("/orders/:id", h(a.getOrder))              // takes a token, or the key from the order's link
+	public.POST("/submit-tokens", h(a.createSubmitToken)) // takes a token, or the admin key
 
 	shopper := public.Group("", h(a.requireShopper))
 	shopper.POST("/carts", a.once(a.createCart))
@@ -41,6 +48,8 @@ func (a *API) Mount(router gin.IRouter) {
 	shopper.GET("/orders", list(a, listOwnOrders))
 	shopper.POST("/orders/:id/cancel", h(a.cancelOwnOrder))
 	shopper.POST("/orders/:id/payments", awaited(a, a.startPayment, a.Shop.AwaitPayment))
+	shopper.POST("/orders/:id/messages", a.window(5*time.Second, guard.AllParameters), h(a.addMessage))
+	shopper.GET("/orders/:id/messages", list(a, listMessages))
 	shopper.GET("/payments/:id", h(a.getPayment))
 	shopper.POST("/payments/:id/cancel", h(a.cancelPayment))
 	shopper.GET("/wallet", h(a.getWallet))

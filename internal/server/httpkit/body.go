@@ -43,6 +43,10 @@ func Decode(c *gin.Context, target any) error {
 	if body = bytes.TrimSpace(body); err != nil || len(body) == 0 {
 		return err
 	}
+	return decodeObject(body, target)
+}
+
+func decodeObject(body []byte, target any) error {
 	if body[0] != '{' || !utf8.Valid(body) {
 		return fault.New(fault.MalformedRequest, "The body must be a JSON object, in UTF-8.")
 	}
