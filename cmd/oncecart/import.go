@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -22,6 +23,8 @@ func importCommand() *cobra.Command {
 	}
 	dryRun := cmd.Flags().Bool("dry-run", false, "show what would change, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// The rows stay in memory, and by default the heap would grow to twice their size.
+		debug.SetGCPercent(30)
 		file, err := os.Open(args[0])
 		if err != nil {
 			return err

@@ -119,6 +119,14 @@ func TestWooCommerceExport(t *testing.T) {
 	assert.Equal(t, []string{"4 wc-11", "4 wc-11", "5 cap", "5 cap"}, named(got.Notes))
 }
 
+func TestWholeNumbersSavedWithAPointMeanTheSame(t *testing.T) {
+	t.Parallel()
+	file := sample(t, "woocommerce")
+	pointed := strings.NewReplacer("\n10,", "\n10.0,", "\n11,", "\n11.0,", ",1,", ",1.0,", "'-1,", "-1.0,").Replace(file)
+
+	assert.Equal(t, catalogue(read(t, file)), catalogue(read(t, pointed)))
+}
+
 func TestASalePriceAppliesBetweenItsDates(t *testing.T) {
 	t.Parallel()
 	for dates, want := range map[string]int64{

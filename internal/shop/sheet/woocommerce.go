@@ -65,7 +65,7 @@ func (w *wooRows) add(row row) {
 	label := cmp.Or(product.SKU, product.Name)
 	switch kind := wooType(row); {
 	case kind == "variable":
-		w.parents["id:"+row.get(colID)] = &product
+		w.parents["id:"+whole(row.get(colID))] = &product
 		w.parents[strings.ToLower(product.SKU)] = &product
 		w.Skipped.add("The parent of variations, which are imported in its place", row.number, label)
 	case kind == "grouped":
@@ -91,6 +91,9 @@ func wooType(row row) string {
 	return "simple"
 }
 
+// whole undoes a tool that has saved 12 as 12.0.
+func whole(cell string) string { return strings.TrimSuffix(cell, ".0") }
+
 // The export writes a line break as \n, and those two characters as \\n.
 var wooLineBreaks = strings.NewReplacer(`\\n`, `\n`, `\n`, "<br>", "\n", "<br>")
 
@@ -105,14 +108,14 @@ func (w *wooRows) product(row row) Product {
 		ImageURL:    row.given(clean(image), colImage),
 		Active:      new(false),
 	}
-	if status := strings.TrimSuffix(row.get(colActive), ".0"); status != "-1" && status != "2" { // a draft, and pending review
+	if status := whole(row.get(colActive)); status != "-1" && status != "2" { // a draft, and pending review
 		product.Active = w.yes(row, colActive)
 	}
 	return product
 }
 
 func (w *wooRows) sell(row row, product Product) {
-	if id := row.get(colID); product.SKU == "" && id != "" {
+	if id := whole(row.get(colID)); product.SKU == "" && id != "" {
 		product.SKU = "wc-" + id
 		w.Notes.add("It has no SKU, so one was made from its ID", row.number, product.SKU)
 	}
