@@ -887,6 +887,93 @@ paths:
         '503': { description: '`provider_misconfigured`, `unavailable`', content: *problem }
         default: { $ref: '#/components/responses/Problem' }
 
+  /v1/admin/emails:
+    get:
+      operationId: listEmails
+      tags: [Admin operations]
+      summary: List the mail to shoppers
+      security: [{ adminKey: [] }]
+      parameters:
+        - $ref: '#/components/parameters/OfOrder'
+        - $ref: '#/components/parameters/EmailStatus'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: "A page of mail, newest first."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data, next_cursor]
+                properties:
+                  data: { type: array, items: { $ref: '#/components/schemas/Email' } }
+                  next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        default: { $ref: '#/components/responses/Problem' }
+
+  /v1/admin/emails/{id}/retry:
+    post:
+      operationId: retryEmail
+      tags: [Admin operations]
+      summary: Send a failed mail again
+      description: A mail that has not failed stays as it is.
+      security: [{ adminKey: [] }]
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '200':
+          description: The mail.
+          content: { application/json: { schema: { $ref: '#/components/schemas/Email' } } }
+        default: { $ref: '#/components/responses/Problem' }
+
+  /v1/admin/parked-messages:
+    get:
+      operationId: listParkedMessages
+      tags: [Admin operations]
+      summary: List the events that a consumer has given up on
+      security: [{ adminKey: [] }]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: "A page of messages, newest first."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [data, next_cursor]
+                properties:
+                  data: { type: array, items: { $ref: '#/components/schemas/ParkedMessage' } }
+                  next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        default: { $ref: '#/components/responses/Problem' }
+
+  /v1/admin/parked-messages/{id}:
+    delete:
+      operationId: discardParkedMessage
+      tags: [Admin operations]
+      summary: Drop a parked message for good
+      description: Its consumer never applies it, and goes on with the order's later events.
+      security: [{ adminKey: [] }]
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '204': { $ref: '#/components/responses/Gone' }
+        default: { $ref: '#/components/responses/Problem' }
+
+  /v1/admin/parked-messages/{id}/retry:
+    post:
+      operationId: retryParkedMessage
+      tags: [Admin operations]
+      summary: Try a parked message again
+      description: Once it succeeds, the order's later events follow.
+      security: [{ adminKey: [] }]
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '202': { $ref: '#/components/responses/Queued' }
+        default: { $ref: '#/components/responses/Problem' }
+
   /v1/admin/jobs:
     get:
       operationId: listJobs
@@ -1103,6 +1190,8 @@ components:
       schema: { type: string }
       description: An order's number or one of its ids, or part of its reference, e-mail address or name.
     OrderStatus: { name: status, in: query, allowEmptyValue: true, schema: { type: string }, description: One of an order's statuses. }
+    OfOrder: { name: order_id, in: query, allowEmptyValue: true, schema: { type: string }, description: An order's id. }
+    EmailStatus: { name: status, in: query, allowEmptyValue: true, schema: { type: string }, description: One of a mail's statuses. }
     OnlyOpen: { name: open, in: query, schema: { type: boolean }, description: Only those that still need a person. }
     DryRun: { name: dry_run, in: query, schema: { type: boolean, default: false }, description: Report without changing anything. }
 
@@ -1126,6 +1215,9 @@ components:
       content: *problem
     Gone:
       description: It is gone, or was never there.
+    Queued:
+      description: A worker will do it shortly.
+      content: { application/json: { schema: { type: object, required: [status], properties: { status: { type: string, enum: [queued] } } } } }
     GoneFromCart:
       description: It is gone, or was never there.
       headers:
@@ -1507,6 +1599,34 @@ components:
         running: { type: boolean }
         started_at: { type: string, format: date-time, nullable: true }
         succeeded_at: { type: string, format: date-time, nullable: true }
+    Email:
+      type: object
+      required: [id, order_id, kind, refund_id, resend, to, status, tries, error, created_at, sent_at]
+      properties:
+        id: { type: string, format: uuid, description: Also the first part of its `Message-ID`. }
+        order_id: { type: string, format: uuid }
+        kind: { type: string, x-extensible-enum: [receipt, shipped, refund] }
+        refund_id: { type: string, format: uuid, nullable: true }
+        resend: { type: boolean, description: A further copy that the shopper asked for. }
+        to: { type: string }
+        status: { type: string, x-extensible-enum: [PENDING, SENT, FAILED], description: It stays `PENDING` without `SMTP_URL`. }
+        tries: { type: integer }
+        error: { type: string, nullable: true, description: Why the last try failed. }
+        created_at: { type: string, format: date-time }
+        sent_at: { type: string, format: date-time, nullable: true }
+    ParkedMessage:
+      type: object
+      required: [id, consumer, message_id, subject, body, tries, error, waiting, held_at]
+      properties:
+        id: { type: string, format: uuid }
+        consumer: { type: string }
+        message_id: { type: string, format: uuid, description: The event's id. For bytes that are no event it is made from them. }
+        subject: { type: string, format: uuid, description: The order's id. For bytes that are no event it is `message_id`. }
+        body: { type: string, description: The message itself. }
+        tries: { type: integer }
+        error: { type: string }
+        waiting: { type: integer, description: How many of the order's later events are queued behind it. }
+        held_at: { type: string, format: date-time }
     Reconciliation:
       type: object
       required: [id, since, until, movements, error, started_at, finished_at, findings]

@@ -10,7 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oncecart/oncecart/internal/adapter/kafka"
 	"github.com/oncecart/oncecart/internal/adapter/redis"
+	"github.com/oncecart/oncecart/internal/adapter/smtp"
 	"github.com/oncecart/oncecart/internal/adapter/stripe"
 	"github.com/oncecart/oncecart/internal/checkout"
 	"github.com/oncecart/oncecart/internal/once/guard"
@@ -21,6 +23,7 @@ import (
 	"github.com/oncecart/oncecart/internal/server"
 	"github.com/oncecart/oncecart/internal/server/api"
 	"github.com/oncecart/oncecart/internal/shop/catalog"
+	"github.com/oncecart/oncecart/internal/shop/email"
 )
 
 // App is one instance of the shop.
@@ -31,7 +34,9 @@ type App struct {
 	Shop     *checkout.Service
 	API      *api.API
 
-	closers []func()
+	topic      *kafka.Topic // nil without KAFKA_BROKERS
+	mailServer *smtp.Server // nil without SMTP_URL
+	closers    []func()
 }
 
 // Open migrates the database and wires the parts. It starts nothing.
@@ -68,6 +73,7 @@ func (a *App) wire(ctx context.Context) error {
 		PublicURL: s.PublicURL, OtherOrigins: s.CORSOrigins, LinkKey: seal.Key(s.SigningKey),
 		OrderHold: s.OrderHold, PaymentWait: s.PaymentWait, ReconcileGrace: s.ReconcileGrace,
 		KeyRetention: s.KeyRetention, TokenTTL: s.TokenTTL,
+		Letterhead: email.Letterhead{Shop: s.Brand.Name, Color: s.Brand.Color.String(), Ink: s.Brand.Color.Ink().String()},
 	}}
 	a.onClose(func() { a.Shop.Wait(s.ProviderTimeout) })
 
@@ -83,7 +89,7 @@ func (a *App) wire(ctx context.Context) error {
 		AdminKey:        s.AdminAPIKey,
 		WalletTransfers: s.WalletTransfers,
 	}
-	return nil
+	return a.wireEvents()
 }
 
 // openStores puts Redis, if there is one, in front of the keys and the guards.
@@ -116,6 +122,7 @@ func (a *App) RunWorkers(ctx context.Context) {
 	var workers sync.WaitGroup
 	workers.Go(func() { worker.Loop(ctx, a.Log, "payments", recoveryPoll, a.Shop.RecoverPayments) })
 	workers.Go(func() { worker.Loop(ctx, a.Log, "refunds", recoveryPoll, a.Shop.RecoverRefunds) })
+	workers.Go(func() { a.runEvents(ctx) })
 	workers.Wait()
 }
 

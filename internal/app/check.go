@@ -22,6 +22,7 @@ func (s *Settings) check(wrong complaints, listen string) {
 	s.checkDatabase(wrong)
 	s.checkSecrets(wrong)
 	s.checkAddresses(wrong, listen)
+	s.checkEvents(wrong)
 
 	var err error
 	if s.Currency, err = money.ParseCurrency(string(s.Currency)); err != nil {

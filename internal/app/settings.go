@@ -11,6 +11,7 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"github.com/oncecart/oncecart/internal/adapter/kafka"
 	"github.com/oncecart/oncecart/internal/platform/money"
 	"github.com/oncecart/oncecart/web"
 )
@@ -28,6 +29,10 @@ type Settings struct {
 	StripeSecretKey      string   `env:"STRIPE_SECRET_KEY"`
 	StripeWebhookSecrets []string `env:"STRIPE_WEBHOOK_SECRET"`
 	StripeAPIBase        string   `env:"STRIPE_API_BASE"`
+
+	Kafka    kafka.Config
+	SMTPURL  string `env:"SMTP_URL"`
+	MailFrom string `env:"MAIL_FROM"`
 
 	PublicURL      string   `env:"PUBLIC_URL"`
 	CORSOrigins    []string `env:"CORS_ORIGINS"`

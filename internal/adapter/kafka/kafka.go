@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ import (
 // A broker that is silent for this long is down. The events wait in the outbox.
 const publishTimeout = 10 * time.Second
 
+// Kafka allows 249 characters, and a group's name adds its consumer's.
+var legalTopic = regexp.MustCompile(`^[\w.-]{1,200}$`)
+
 // Config says how to reach the brokers.
 type Config struct {
 	Brokers []string `env:"KAFKA_BROKERS"`
@@ -43,6 +47,9 @@ type Config struct {
 // Check names every setting that is wrong, without connecting.
 func (c Config) Check() error {
 	_, err := c.options()
+	if !legalTopic.MatchString(c.Topic) {
+		err = errors.Join(err, errors.New("KAFKA_TOPIC must be up to 200 letters, digits, dots, dashes and underscores"))
+	}
 	return err
 }
 
@@ -76,7 +83,7 @@ func (c Config) tls() (config *tls.Config, err error) {
 	}
 	authorities, err := os.ReadFile(c.CAFile)
 	if err != nil {
-		return nil, fmt.Errorf("KAFKA_TLS_CA_FILE: %w", err)
+		return nil, fmt.Errorf("KAFKA_TLS_CA_FILE cannot be read: %w", err)
 	}
 	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
 		return nil, errors.New("KAFKA_TLS_CA_FILE holds no PEM certificate")
@@ -94,8 +101,8 @@ func (c Config) sasl() (login sasl.Mechanism, err error) {
 		login = scram.Auth{User: c.Username, Pass: c.Password}.AsSha512Mechanism()
 	}
 	if c.Mechanism+c.Username+c.Password != "" && (login == nil || c.Username == "" || c.Password == "") {
-		return nil, errors.New("KAFKA_SASL_MECHANISM (PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512), " +
-			"KAFKA_SASL_USERNAME and KAFKA_SASL_PASSWORD must be set together")
+		return nil, errors.New("KAFKA_SASL_MECHANISM must be PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512, " +
+			"and be set together with KAFKA_SASL_USERNAME and KAFKA_SASL_PASSWORD")
 	}
 	return login, nil
 }

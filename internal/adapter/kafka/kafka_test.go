@@ -214,7 +214,7 @@ func TestEveryBadSettingIsNamed(t *testing.T) {
 		Brokers: []string{"127.0.0.1:port"}, CAFile: filepath.Join(t.TempDir(), "absent"), Mechanism: "GSSAPI", Password: "hunter2",
 	}.Check()
 
-	for _, setting := range []string{"KAFKA_BROKERS", "KAFKA_TLS_CA_FILE", "KAFKA_SASL_MECHANISM"} {
+	for _, setting := range []string{"KAFKA_BROKERS", "KAFKA_TOPIC", "KAFKA_TLS_CA_FILE", "KAFKA_SASL_MECHANISM"} {
 		require.ErrorContains(t, err, setting)
 	}
 	assert.NotContains(t, err.Error(), "hunter2")

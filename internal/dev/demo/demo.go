@@ -109,6 +109,7 @@ func loadSettings(environment app.Environment, dataDir, databaseURL string, list
 	}
 	maps.Copy(merged, app.Environment{
 		"DATABASE_URL": databaseURL, "STRIPE_SECRET_KEY": "sk_test_" + rand.Text(), "STRIPE_WEBHOOK_SECRET": "whsec_" + rand.Text(),
+		"KAFKA_TOPIC": "oncecart.demo", // on a real shop's topic it would take that shop's events
 	})
 	return app.LoadSettings(merged, listener.Addr().String(), app.NeedsAll)
 }

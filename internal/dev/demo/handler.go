@@ -11,6 +11,7 @@ import (
 
 	"github.com/oncecart/oncecart/internal/app"
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/dev/mailbox"
 	"github.com/oncecart/oncecart/internal/dev/sandbox"
 	"github.com/oncecart/oncecart/internal/platform/database"
 	"github.com/oncecart/oncecart/internal/platform/fault"
@@ -33,6 +34,7 @@ func Handler(shop *app.App, provider *sandbox.Server) (http.Handler, error) {
 	mux.Handle("/", storefront)
 	mux.Handle(sandbox.CheckoutPath+"{id}", provider)
 	mux.Handle(sandbox.AuthenticationPath+"{id}", provider)
+	mux.Handle("GET "+mailbox.Path, mailbox.Handler(shop.Shop))
 
 	mux.Handle("POST /demo/credit", asShopper(shop, func(r *http.Request, customerID uuid.UUID) error {
 		return shop.DB.InTx(r.Context(), func(tx database.Tx) error {

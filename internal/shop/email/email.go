@@ -58,14 +58,14 @@ func Get(q *gorm.DB, id uuid.UUID) (Email, error) {
 
 // Filter narrows a list. An empty field matches every mail.
 type Filter struct {
-	OrderID uuid.UUID
+	OrderID *uuid.UUID
 	Status  string
 }
 
 // List returns mails, newest first.
 func List(q *gorm.DB, filter Filter, page database.Page) (database.List[Email], error) {
-	if filter.OrderID != uuid.Nil {
-		q = q.Where("order_id = ?", filter.OrderID)
+	if filter.OrderID != nil {
+		q = q.Where("order_id = ?", *filter.OrderID)
 	}
 	if filter.Status != "" {
 		q = q.Where("status = ?", filter.Status)
