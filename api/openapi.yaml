@@ -372,6 +372,20 @@ paths:
                   next_cursor: { $ref: '#/components/schemas/NextCursor' }
         default: { $ref: '#/components/responses/Problem' }
 
+  /v1/orders/{id}/receipt:
+    post:
+      operationId: resendReceipt
+      tags: [Orders]
+      summary: Mail the receipt again
+      description: To the address on the order, at most once a minute. An unpaid or cancelled order has none.
+      parameters:
+        - $ref: '#/components/parameters/Id'
+      responses:
+        '202': { $ref: '#/components/responses/Queued' }
+        '409': { description: '`invalid_transition`', content: *problem }
+        '429': { description: '`repeat_submit`, `rate_limited`', content: *problem }
+        default: { $ref: '#/components/responses/Problem' }
+
   /v1/orders/{id}/payments:
     post:
       operationId: pay

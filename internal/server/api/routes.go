@@ -50,6 +50,7 @@ func (a *API) Mount(router gin.IRouter) {
 	shopper.POST("/orders/:id/payments", awaited(a, a.startPayment, a.Shop.AwaitPayment))
 	shopper.POST("/orders/:id/messages", a.window(5*time.Second, guard.AllParameters), h(a.addMessage))
 	shopper.GET("/orders/:id/messages", list(a, listMessages))
+	shopper.POST("/orders/:id/receipt", a.window(time.Minute, guard.Only()), h(a.resendReceipt))
 	shopper.GET("/payments/:id", h(a.getPayment))
 	shopper.POST("/payments/:id/cancel", h(a.cancelPayment))
 	shopper.GET("/wallet", h(a.getWallet))
