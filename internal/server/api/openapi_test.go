@@ -49,3 +49,25 @@ func TestAnyoneCanBrowseTheDocs(t *testing.T) {
 	assert.Contains(t, page.Header.Get("Content-Security-Policy"), "default-src 'none'")
 	assert.Contains(t, style.Header.Get("Content-Type"), "text/css")
 }
+
+// The client checks each reply against the document, so this needs only to ask.
+func TestEveryListAndAnEmptyCartFitTheDocument(t *testing.T) {
+	t.Parallel()
+	shop := testkit.NewShop(t)
+	order := shop.NewOrder()
+	order.Pay(testkit.Visa)
+	order.Refund(testkit.JSON{"amount": 100, "to": "wallet"})
+	shop.Admin.Post(order.AdminPath()+"/ship", nil).Require(http.StatusOK)
+	shop.Admin.Put("/v1/admin/coupons/TEN", testkit.JSON{"percent_off": 10}).Require(http.StatusOK)
+	shop.Admin.Put("/v1/admin/tax-rates/DE", testkit.JSON{"rate_percent": "19"}).Require(http.StatusOK)
+	shop.RunJob("reconcile")
+
+	order.Owner.NewCart(testkit.JSON{})
+	for _, list := range strings.Fields("products shipping-methods orders wallet wallet/entries") {
+		order.Owner.Get("/v1/" + list).Require(http.StatusOK)
+	}
+	for _, list := range strings.Fields("products shipping-methods tax-rates coupons orders jobs reconciliations findings audit") {
+		shop.Admin.Get("/v1/admin/" + list).Require(http.StatusOK)
+	}
+	shop.Admin.Get(order.AdminPath() + "/timeline").Require(http.StatusOK)
+}

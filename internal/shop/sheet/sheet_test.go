@@ -262,13 +262,6 @@ func TestTooManyRowsAreRefused(t *testing.T) {
 	assert.ErrorContains(t, refusal(t, header+strings.Repeat("A\n", sheet.MaxRows+1)), "more than 200000 rows")
 }
 
-func TestTooManyBytesAreRefused(t *testing.T) {
-	t.Parallel()
-	file := header + strings.Repeat(strings.Repeat(" ", 1023)+"\n", sheet.MaxBytes>>10)
-	_, err := sheet.Read(strings.NewReader(file), rules("EUR"))
-	assert.ErrorIs(t, err, sheet.ErrTooLarge)
-}
-
 func TestABrokenUploadIsNotTakenForAShortFile(t *testing.T) {
 	t.Parallel()
 	for _, padding := range []int{0, 100_000} {

@@ -130,7 +130,7 @@ func clean(cell string) string {
 // unescape undoes the two ways in which exports keep a cell from becoming a formula or a number.
 func unescape(cell string) string {
 	switch {
-	case len(cell) > 1 && cell[0] == '\'' && strings.Contains("=+-@", cell[1:2]):
+	case len(cell) > 1 && cell[0] == '\'' && strings.ContainsAny(cell[1:2], "=+-@"):
 		return cell[1:]
 	case len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`):
 		return clean(cell[2 : len(cell)-1])
