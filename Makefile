@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: run test lint build dist help
+.PHONY: run test crash lint build dist help
 
 run: build ## Open the demo shop. Flags go in ARGS: make run ARGS=--reset
 	@scripts/tools.sh postgres || echo "The demo will download PostgreSQL instead."
@@ -9,6 +9,12 @@ run: build ## Open the demo shop. Flags go in ARGS: make run ARGS=--reset
 
 test: ## Run the tests with the race detector. Some only: make test ARGS=./internal/once/...
 	@scripts/test.sh $(ARGS)
+
+crash: build ## Shop while everything fails, then check the books. Takes SEED= and CHECKOUTS=
+	@scripts/tools.sh redis-server
+	@scripts/tools.sh postgres || echo "The test will download PostgreSQL instead."
+	@go build -o bin/ ./cmd/loadtest
+	@exec bin/loadtest crash $(if $(SEED),--seed $(SEED)) $(if $(CHECKOUTS),--checkouts $(CHECKOUTS)) $(ARGS)
 
 lint: ## Check the Go, JavaScript, CSS, shell and deployment files
 	@scripts/lint.sh
