@@ -3,7 +3,9 @@ package browser
 import (
 	"strings"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // Open goes to a path of the site, or to a whole URL.
@@ -73,7 +75,7 @@ func (p *Page) aim(selector string) (x, y float64) {
 	return middle[0], middle[1]
 }
 
-// Type replaces what a field holds by typing text into it.
+// Type replaces what a field holds with text. A final "\r" presses Enter.
 func (p *Page) Type(selector, text string) {
 	p.t.Helper()
 	await[bool](p, selector+" to take the focus", `(selector) => {
@@ -82,10 +84,16 @@ func (p *Page) Type(selector, text string) {
 		field?.select();
 		return document.activeElement === field;
 	}`, selector)
-	if text == "" {
-		text = "\b"
+	// As one edit, since a round trip for every key makes a long form slow.
+	typed, enter := strings.CutSuffix(text, kb.Enter)
+	if typed == "" {
+		p.Press(kb.Backspace)
+	} else {
+		call(p, input.InsertText, input.InsertTextParams{Text: typed})
 	}
-	p.Press(text)
+	if enter {
+		p.Press(kb.Enter)
+	}
 }
 
 // Press sends keys to whatever has the focus. Package kb names the special ones.

@@ -108,6 +108,18 @@ func open(t testing.TB, parent context.Context, base string, options ...chromedp
 	return p
 }
 
+// ExpectComplaint waits for a console error that contains text, and excuses it.
+func (p *Page) ExpectComplaint(text string) {
+	p.t.Helper()
+	require.Eventually(p.t, func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		before := len(p.complaints)
+		p.complaints = slices.DeleteFunc(p.complaints, func(c string) bool { return strings.Contains(c, text) })
+		return len(p.complaints) < before
+	}, patience, pollInterval, "no console error says %q", text)
+}
+
 // Chromium logs every refused request as an error, but a refusal by the API is
 // ordinary. Of the network's errors only those of an asset count.
 func isComplaint(m chromedp.ConsoleMessage) bool {

@@ -2,6 +2,11 @@ package browser
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -11,37 +16,74 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// watch sees every reply to the POSTs that match one pattern.
+type watch struct {
+	page *Page
+
+	mu   sync.Mutex
+	next *HeldReply // waits for a reply to hold
+	keys []string
+}
+
 // HeldReply is a reply that the server has sent and the page has not got.
 type HeldReply struct {
-	page    *Page
+	*watch
 	caught  chan *fetch.EventRequestPaused
 	request *fetch.EventRequestPaused
 }
 
 // HoldReply keeps from the page the next reply to a POST whose URL matches pattern,
-// in which * is any text. Later replies pass. A page holds one reply in its life.
+// in which * is any text. Later replies pass. Call it once for a page.
 func (p *Page) HoldReply(pattern string) *HeldReply {
 	p.t.Helper()
-	held := &HeldReply{page: p, caught: make(chan *fetch.EventRequestPaused, 1)}
+	w := &watch{page: p}
 	replies := chromedp.Events(p.ctx, fetch.RequestPaused)
 	call(p, fetch.Enable, fetch.EnableParams{
 		Patterns: []*fetch.RequestPattern{{URLPattern: pattern, RequestStage: fetch.RequestStageResponse}},
 	})
 	go func() {
-		holding := false
 		for reply, err := range replies {
-			switch {
-			case err != nil:
-				return
-			case !holding && reply.Request.Method == "POST":
-				holding = true
-				held.caught <- &reply
-			default: // an error means that the page has stopped waiting for it
+			if err == nil && !w.hold(&reply) {
+				// An error here means that the page has stopped waiting for it.
 				_, _ = chromedp.Call(p.ctx, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: reply.RequestID})
 			}
 		}
 	}()
-	return held
+	return w.HoldNext()
+}
+
+// HoldNext holds one more reply of the same pattern.
+func (w *watch) HoldNext() *HeldReply {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.next = &HeldReply{watch: w, caught: make(chan *fetch.EventRequestPaused, 1)}
+	return w.next
+}
+
+// Keys returns the Idempotency-Key of each matching request so far.
+func (w *watch) Keys() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.keys)
+}
+
+func (w *watch) hold(reply *fetch.EventRequestPaused) bool {
+	if reply.Request.Method != http.MethodPost {
+		return false
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for name, value := range reply.Request.Headers {
+		if strings.EqualFold(name, "Idempotency-Key") {
+			w.keys = append(w.keys, fmt.Sprint(value))
+		}
+	}
+	if w.next == nil {
+		return false
+	}
+	w.next.caught <- reply
+	w.next = nil
+	return true
 }
 
 // Wait returns once the server has replied, and so has done the request's work.

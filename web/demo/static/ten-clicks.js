@@ -59,15 +59,16 @@ function show(replies) {
       "tr",
       {},
       el("th", { scope: "row" }, String(i + 1)),
-      el("td", { class: "sent" }, el("code", {}, key.toUpperCase())),
-      el("td", { class: "sent" }, el("code", {}, checkout)),
-      el("td", { class: "sent" }, el("code", {}, `${order.status} order ${order.body.number}`)),
+      el("td", { class: "roomy" }, el("code", {}, key.toUpperCase())),
+      el("td", { class: "roomy" }, el("code", {}, checkout)),
+      el("td", { class: "roomy" }, el("code", {}, `${order.status} order ${order.body.number}`)),
       el("td", {}, caughtBy(order, "placed it")),
       el("td", {}, payment ? caughtBy(payment, "paid it") : "nothing to pay"),
     ),
   );
   fill(byId("replies"), ...rows);
   dialog.addEventListener("close", () => leave(`/orders/${replies[0].order.body.id}`));
+  scrollTo(0, 0);
   dialog.showModal();
 }
 

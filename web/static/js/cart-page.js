@@ -1,6 +1,6 @@
 /** @import {Cart, Line} from "./types.js" */
 import { refused } from "./api.js";
-import { isShort, loadCart, priceChanges, setQuantity, shortage } from "./cart.js";
+import { isShort, loadCart, priceChanges, setQuantity, shortage, unitsLeft } from "./cart.js";
 import { attempt, button, byId, el, fill, notice } from "./dom.js";
 import { money } from "./format.js";
 import { picture, showTotals } from "./summary.js";
@@ -61,7 +61,7 @@ async function refresh() {
 function row(cart, line) {
   const set = (/** @type {number} */ quantity) => change(cart, line, quantity);
   const remove = { id: `remove-${line.sku}`, class: "link small", "aria-label": `Remove ${line.name}` };
-  const left = line.available ?? 0;
+  const left = unitsLeft(line);
   const remedy = left > 0 ? `Change to ${left}` : "Take it out";
   return el(
     "li",

@@ -65,11 +65,16 @@ const pricesSeen = () => JSON.parse(localStorage.getItem(PRICES_SEEN) ?? "{}");
 const pricesOf = (cart) => Object.fromEntries(cart.items.map((line) => [line.sku, line.unit_price]));
 
 /** @param {Line} line */
-export const isShort = (line) => line.quantity > (line.available ?? Number.POSITIVE_INFINITY);
+export const unitsLeft = (line) => (line.active ? (line.available ?? Number.POSITIVE_INFINITY) : 0);
+
+/** @param {Line} line */
+export const isShort = (line) => line.quantity > unitsLeft(line);
 
 /** @param {Line} line one that is short */
-export const shortage = (line) =>
-  line.available ? `${line.name}: only ${line.available} left.` : `${line.name} has sold out.`;
+export function shortage(line) {
+  if (!line.active) return `${line.name} is no longer on sale.`;
+  return line.available ? `${line.name}: only ${line.available} left.` : `${line.name} has sold out.`;
+}
 
 /** @param {{items: Line[]}} purchase */
 export const units = (purchase) => purchase.items.reduce((sum, line) => sum + line.quantity, 0);

@@ -1,6 +1,6 @@
 /** @import {Cart, ShippingMethod} from "./types.js" */
 import { Problem, refused, request } from "./api.js";
-import { isShort, loadCart, priceChanges, setQuantity, shortage } from "./cart.js";
+import { isShort, loadCart, priceChanges, setQuantity, shortage, unitsLeft } from "./cart.js";
 import { emptyFields, readDelivery, showShippingMethods, startDelivery } from "./delivery.js";
 import { announce, attempt, button, byId, el, fill, leave, messageOf, notice } from "./dom.js";
 import { clearFields, markField, showFieldErrors } from "./field-errors.js";
@@ -173,7 +173,7 @@ function wayForward(problem) {
 function shortageNotice() {
   const short = cart.items.filter(isShort);
   const takeWhatIsLeft = async () => {
-    for (const line of short) await edit(() => setQuantity(cart, line.sku, line.available ?? 0));
+    for (const line of short) await edit(() => setQuantity(cart, line.sku, unitsLeft(line)));
     await stillOpen(cart);
     fill(byId("notice"));
     announce(payNotice, notice("good", "Your cart is updated", `The total is now ${money(cart.total)}.`));

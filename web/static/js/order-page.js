@@ -1,4 +1,4 @@
-/** @import {Order, ShippingMethod} from "./types.js" */
+/** @import {Cart, Order, ShippingMethod} from "./types.js" */
 import { newId, Problem, readOwn, refused, request, send } from "./api.js";
 import { openCart, setQuantity } from "./cart.js";
 import { attempt, byId, el, fill, leave, messageOf, notice } from "./dom.js";
@@ -18,6 +18,8 @@ const receiptKey = new URLSearchParams(location.search).get("key");
 
 /** @type {Order} */
 let order;
+/** @type {Cart | null} the order's lines again, with their pictures */
+let cart = null;
 /** @type {ShippingMethod[]} */
 let methods = [];
 // A receipt's link shows the order on any device. Only the browser that placed it can act on it.
@@ -28,6 +30,7 @@ let round = 0;
 async function load() {
   const found = own ? await readOwn(path) : null;
   own = found !== null;
+  if (found) cart ??= await readOwn(`/v1/carts/${found.cart_id}`);
   if (found || !receiptKey) return found;
   try {
     return await request("GET", path, { headers: { "Order-Key": encodeURIComponent(receiptKey) } });
@@ -40,12 +43,16 @@ async function load() {
 /** Shows the order, and again and again for as long as it is unpaid. The latest call takes over. */
 async function follow(pause = FIRST_POLL_MS) {
   const mine = ++round;
-  const latest = await load();
-  if (mine !== round) return;
-  if (!latest) return showMissing();
-  if (JSON.stringify(latest) !== JSON.stringify(order)) show(latest);
-  if (order.status !== "PENDING_PAYMENT") return;
-  setTimeout(() => mine === round && attempt(() => follow(Math.min(pause * 1.3, SLOWEST_POLL_MS))), pause);
+  try {
+    const latest = await load();
+    if (mine !== round) return;
+    if (!latest) return showMissing();
+    if (pause === FIRST_POLL_MS || JSON.stringify(latest) !== JSON.stringify(order)) show(latest);
+  } finally {
+    // A poll that fails is not worth a warning: the next one follows.
+    const again = () => mine === round && follow(Math.min(pause * 1.3, SLOWEST_POLL_MS)).catch(() => {});
+    if (order?.status === "PENDING_PAYMENT" && !byId("content").hidden) setTimeout(again, pause);
+  }
 }
 
 /**
@@ -77,7 +84,7 @@ function show(latest) {
   byId("progress").hidden = order.status === "CANCELLED";
   fill(byId("status"), ...story(order));
   showFacts();
-  showLines(order);
+  showLines(cart ?? order);
   showTotals(order);
   showActions();
   byId("content").hidden = false;
@@ -132,8 +139,12 @@ async function act(work) {
 
 async function payNow() {
   const confirming = () => showHeadline("Confirming your payment…", "info", "");
-  const page = waitingAt(await pay(order, chosenPayment(), newId(), confirming));
-  if (page) await leave(page);
+  try {
+    const page = waitingAt(await pay(order, chosenPayment(), newId(), confirming));
+    if (page) await leave(page);
+  } catch (error) {
+    if (!(error instanceof Problem && error.inDoubt)) throw error; // else the order itself will tell
+  }
 }
 
 async function cancelPayment() {
@@ -151,8 +162,8 @@ async function resendReceipt() {
 }
 
 async function reorder() {
-  const cart = await openCart();
-  for (const line of order.items) await setQuantity(cart, line.sku, line.quantity);
+  const fresh = await openCart();
+  for (const line of order.items) await setQuantity(fresh, line.sku, line.quantity);
   await leave("/cart");
 }
 

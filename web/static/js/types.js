@@ -7,6 +7,7 @@
  * @property {number} quantity
  * @property {number} unit_price
  * @property {string} [image_url]
+ * @property {boolean} [active] in a cart; false once it is no longer on sale
  * @property {number | null} [available] in a cart; null where stock is not tracked
  *
  * @typedef {object} Address
@@ -37,6 +38,7 @@
  *
  * @typedef {object} Progress
  * @property {string} number
+ * @property {string} cart_id
  * @property {string} status
  * @property {number} refunded
  * @property {string} created_at
