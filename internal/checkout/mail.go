@@ -65,5 +65,5 @@ func ResendReceipt(tx database.Tx, customerID, id uuid.UUID) error {
 		return fault.New(fault.InvalidTransition, "An order that is %s has no receipt.", o.Status.Words()).
 			With("order_status", o.Status)
 	}
-	return email.Queue(tx, email.Email{OrderID: id, Kind: email.Receipt, Resend: true})
+	return email.Queue(tx, email.Request{OrderID: id, Kind: email.Receipt, Resend: true})
 }

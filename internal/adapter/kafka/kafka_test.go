@@ -80,12 +80,12 @@ func newRecorder(t *testing.T) recorder {
 }
 
 func (r recorder) receive(ctx context.Context, messages [][]byte) error {
-	return outbox.Consumer{Name: "recorder", Types: []string{"happened"}, Handle: func(tx database.Tx, e outbox.Event) error {
+	return outbox.Consumer{Name: "recorder", Types: []string{"happened"}, Handle: outbox.Each(func(tx database.Tx, e outbox.Event) error {
 		if e.Subject == r.broken && e.Sequence == 1 {
 			return errors.New("broken")
 		}
 		return tx.Exec(`INSERT INTO effects (subject, sequence) VALUES ($1, $2)`, e.Subject, e.Sequence).Error
-	}}.Receive(ctx, r.db, messages)
+	})}.Receive(ctx, r.db, messages)
 }
 
 func (r recorder) await(t *testing.T, subject uuid.UUID, want ...int) {

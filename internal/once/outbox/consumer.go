@@ -23,9 +23,22 @@ type Consumer struct {
 	Name string
 	// Types are the events it wants. Any other is skipped.
 	Types []string
-	// Handle does nothing but SQL. It shares tx with the events of other subjects,
-	// taken in ascending order, so it may lock only rows of its own subject.
-	Handle func(tx database.Tx, event Event) error
+	// Handle applies one or more events, sorted by subject and sequence. It does
+	// nothing but SQL, and locks only rows of those subjects. Each writes a plain one.
+	Handle func(tx database.Tx, events []Event) error
+}
+
+// Each makes a Handle that takes one event at a time. That costs a round trip an
+// event, which matters only at hundreds of events a second.
+func Each(handle func(tx database.Tx, event Event) error) func(database.Tx, []Event) error {
+	return func(tx database.Tx, events []Event) error {
+		for _, event := range events {
+			if err := handle(tx, event); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 // Consume applies the events that are new, and holds those that fail. After a
@@ -72,17 +85,18 @@ func (c Consumer) apply(tx database.Tx, events []Event) error {
 	if err != nil {
 		return err
 	}
+	var free []Event
 	for _, event := range fresh {
-		if slices.Contains(stuck, event.Subject) {
-			err = c.hold(tx, event, toRetry)
-		} else {
-			err = c.handle(tx, event)
-		}
-		if err != nil {
+		if !slices.Contains(stuck, event.Subject) {
+			free = append(free, event)
+		} else if err := c.hold(tx, event, toRetry); err != nil {
 			return err
 		}
 	}
-	return nil
+	if len(free) == 0 {
+		return nil
+	}
+	return c.handle(tx, free...)
 }
 
 // claim inserts the dedupe rows, and returns the events that had none. If a
@@ -99,12 +113,12 @@ func (c Consumer) claim(tx database.Tx, events []Event) (fresh []Event, err erro
 	return slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return !slices.Contains(claimed, e.ID) }), err
 }
 
-// handle turns a panic into this event's failure, or it would stop all events.
-func (c Consumer) handle(tx database.Tx, event Event) (err error) {
+// handle turns a panic into a failure like any other, or it would stop all events.
+func (c Consumer) handle(tx database.Tx, events ...Event) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return c.Handle(tx, event)
+	return c.Handle(tx, events)
 }

@@ -23,9 +23,9 @@ func TestRivalsWithOverlappingBatchesHaveOneEffectAndNoDeadlock(t *testing.T) {
 	w.add(slices.Repeat(orders, 2)...)
 	locker := w.consumer
 	locker.Name = "locker"
-	locker.Handle = func(tx database.Tx, event outbox.Event) error {
+	locker.Handle = outbox.Each(func(tx database.Tx, event outbox.Event) error {
 		return tx.Exec(`SELECT FROM outbox_streams WHERE subject = $1 FOR NO KEY UPDATE`, event.Subject).Error
-	}
+	})
 
 	var rivals sync.WaitGroup
 	start := make(chan struct{})
@@ -52,10 +52,10 @@ func TestAConsumerKilledBeforeItsCommitLeavesNoTrace(t *testing.T) {
 	w, order := newWorld(t), uuid.New()
 	w.add(order)
 	dying := w.consumer
-	dying.Handle = func(tx database.Tx, event outbox.Event) error {
+	dying.Handle = outbox.Each(func(tx database.Tx, event outbox.Event) error {
 		require.NoError(t, w.record(tx, event))
 		return tx.Exec(`SELECT pg_terminate_backend(pg_backend_pid())`).Error
-	}
+	})
 
 	require.NoError(t, dying.Consume(t.Context(), w.db, w.history(order)))
 	assert.Empty(t, w.effects(order))

@@ -47,7 +47,7 @@ func newWorld(t *testing.T) *world {
 		assert.NoError(t, w.db.Close())
 	})
 	w.exec(`CREATE TABLE effects (n serial, subject uuid, sequence bigint)`)
-	w.consumer = outbox.Consumer{Name: "recorder", Types: []string{"happened"}, Handle: w.record}
+	w.consumer = outbox.Consumer{Name: "recorder", Types: []string{"happened"}, Handle: outbox.Each(w.record)}
 	return w
 }
 

@@ -50,3 +50,12 @@ func NewestFirst[T any](q *gorm.DB, page Page, idOf func(T) uuid.UUID) (List[T],
 // NewID returns a time-ordered UUID, so new rows land at the end of their
 // indexes and a big table writes as fast as a small one.
 func NewID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
+
+// NewIDs returns n of them, in ascending order.
+func NewIDs(n int) []uuid.UUID {
+	ids := make([]uuid.UUID, n)
+	for i := range ids {
+		ids[i] = NewID()
+	}
+	return ids
+}

@@ -43,12 +43,22 @@ type Email struct {
 	SentAt    *time.Time        `json:"sent_at"`
 }
 
-// Queue stores a mail to the address on its order. Each call is one more mail.
-func Queue(tx database.Tx, e Email) error {
+// Request asks for a mail.
+type Request struct {
+	OrderID  uuid.UUID  `json:"order_id"`
+	Kind     Kind       `json:"kind"`
+	RefundID *uuid.UUID `json:"refund_id,omitempty"`
+	Resend   bool       `json:"resend"`
+}
+
+// Queue stores one more mail for each request, to the address on its order.
+func Queue(tx database.Tx, requests ...Request) error {
 	return tx.Exec(`
 		INSERT INTO emails (id, order_id, kind, refund_id, resend, recipient)
-		VALUES ($1, $2, $3, $4, $5, (SELECT email FROM orders WHERE id = $2))`,
-		database.NewID(), e.OrderID, e.Kind, e.RefundID, e.Resend).Error
+		SELECT wanted.*, (SELECT email FROM orders WHERE orders.id = wanted.order_id)
+		FROM ROWS FROM (
+			unnest($1::uuid[]), json_to_recordset($2) AS (order_id uuid, kind text, refund_id uuid, resend boolean)) wanted`,
+		database.NewIDs(len(requests)), requests).Error
 }
 
 // Get returns a mail.

@@ -36,10 +36,11 @@ type Item struct {
 	Quantity int64  `json:"quantity"`
 }
 
-// Open gives an order its shipment, unless it has one.
-func Open(tx database.Tx, orderID uuid.UUID) error {
-	return tx.Exec(`INSERT INTO shipments (id, order_id, status) VALUES ($1, $2, 'OPEN') ON CONFLICT DO NOTHING`,
-		database.NewID(), orderID).Error
+// Open gives each order its shipment, unless it has one.
+func Open(tx database.Tx, orderIDs []uuid.UUID) error {
+	return tx.Exec(`
+		INSERT INTO shipments (id, order_id, status) SELECT *, 'OPEN' FROM unnest($1::uuid[], $2::uuid[])
+		ON CONFLICT DO NOTHING`, database.NewIDs(len(orderIDs)), orderIDs).Error
 }
 
 // Send marks an order's shipment as sent, and opens it first if nobody has.
@@ -52,7 +53,7 @@ func Send(tx database.Tx, orderID uuid.UUID, items []Item, t Tracking) (Shipment
 		RETURNING *`, database.NewID(), orderID, items, t.Carrier, t.TrackingNumber)
 }
 
-// Withdraw takes back an order's shipment, if it is open.
-func Withdraw(tx database.Tx, orderID uuid.UUID) error {
-	return tx.Exec(`UPDATE shipments SET status = 'WITHDRAWN' WHERE order_id = $1 AND status = 'OPEN'`, orderID).Error
+// Withdraw takes back each order's shipment, if it is open.
+func Withdraw(tx database.Tx, orderIDs []uuid.UUID) error {
+	return tx.Exec(`UPDATE shipments SET status = 'WITHDRAWN' WHERE order_id = ANY ($1) AND status = 'OPEN'`, orderIDs).Error
 }
