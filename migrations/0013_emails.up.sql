@@ -18,3 +18,4 @@ CREATE TABLE emails (
 
 CREATE INDEX ix_emails_order ON emails (order_id);
 CREATE INDEX ix_emails_due ON emails (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX ix_emails_failed ON emails (id) WHERE status = 'FAILED';

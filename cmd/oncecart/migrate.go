@@ -46,7 +46,7 @@ func migration(use, short string, arguments int, act func(m *migrate.Migrate, n 
 			var n int
 			if arguments > 0 {
 				if n, err = strconv.Atoi(args[0]); err != nil || n < 0 {
-					return fmt.Errorf("N must be a whole number, not %q", args[0])
+					return fmt.Errorf("%q is not a whole number", args[0])
 				}
 			}
 			settings, err := app.LoadSettings(environment(), "", app.NeedsDatabase)

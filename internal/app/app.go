@@ -14,6 +14,7 @@ import (
 	"github.com/oncecart/oncecart/internal/adapter/redis"
 	"github.com/oncecart/oncecart/internal/adapter/smtp"
 	"github.com/oncecart/oncecart/internal/adapter/stripe"
+	"github.com/oncecart/oncecart/internal/adapter/tracing"
 	"github.com/oncecart/oncecart/internal/checkout"
 	"github.com/oncecart/oncecart/internal/once/guard"
 	"github.com/oncecart/oncecart/internal/once/idempotency"
@@ -34,8 +35,9 @@ type App struct {
 	Shop     *checkout.Service
 	API      *api.API
 
-	topic      *kafka.Topic // nil without KAFKA_BROKERS
-	mailServer *smtp.Server // nil without SMTP_URL
+	topic      *kafka.Topic    // nil without KAFKA_BROKERS
+	mailServer *smtp.Server    // nil without SMTP_URL
+	traces     *tracing.Traces // nil unless tracing is on
 	closers    []func()
 }
 
@@ -44,28 +46,36 @@ func Open(ctx context.Context, settings Settings, log *slog.Logger, options ...d
 	if err := database.MigrateUp(settings.DatabaseDirectURL); err != nil {
 		return nil, fmt.Errorf("migrate: %w", err)
 	}
-	db, err := database.Open(ctx, settings.DatabaseURL, settings.DatabasePool, options...)
-	if err != nil {
-		return nil, err
-	}
-	a := &App{Settings: settings, Log: log, DB: db}
-	a.onClose(func() { _ = db.Close() })
-	if err := a.wire(ctx); err != nil {
+	a := &App{Settings: settings, Log: log}
+	if err := a.wire(ctx, options); err != nil {
 		a.Close()
 		return nil, err
 	}
 	return a, nil
 }
 
-func (a *App) wire(ctx context.Context) error {
+func (a *App) wire(ctx context.Context, options []database.Option) (err error) {
 	s := a.Settings
+	stripeConfig := stripe.Config{
+		SecretKey: s.StripeSecretKey, WebhookSecrets: s.StripeWebhookSecrets, APIBase: s.StripeAPIBase, Timeout: s.ProviderTimeout,
+	}
+	if endpoint := s.Tracing.endpoint(); endpoint != "" {
+		if a.traces, err = tracing.Open(ctx, endpoint); err != nil {
+			return err
+		}
+		a.onClose(a.traces.Close)
+		options, stripeConfig.Observe = append(options, database.WithTracer(a.traces)), a.traces.Transport
+	}
+
+	if a.DB, err = database.Open(ctx, s.DatabaseURL, s.DatabasePool, options...); err != nil {
+		return err
+	}
+	a.onClose(func() { _ = a.DB.Close() })
 	if err := a.DB.InTx(ctx, func(tx database.Tx) error { return catalog.UseCurrency(tx, s.Currency) }); err != nil {
 		return err
 	}
 
-	provider := stripe.New(stripe.Config{
-		SecretKey: s.StripeSecretKey, WebhookSecrets: s.StripeWebhookSecrets, APIBase: s.StripeAPIBase, Timeout: s.ProviderTimeout,
-	})
+	provider := stripe.New(stripeConfig)
 	a.onClose(provider.Close)
 
 	a.Shop = &checkout.Service{DB: a.DB, Provider: provider, Log: a.Log, Config: checkout.Config{
@@ -109,9 +119,14 @@ func (a *App) openStores(ctx context.Context) (idempotency.Keys, guard.Store, er
 
 // Handler builds the routes. demo adds test cards and such to the pages, and no route that acts.
 func (a *App) Handler(demo bool) (http.Handler, error) {
-	return server.New(server.Deps{
+	router, err := server.New(server.Deps{
 		API: a.API, Brand: a.Settings.Brand, Demo: demo, TrustedProxies: a.Settings.TrustedProxies, Log: a.Log,
+		RateLimit: a.Settings.RateLimit,
 	})
+	if err != nil || a.traces == nil {
+		return router, err
+	}
+	return a.traces.Handler(router), nil
 }
 
 // How long a payment or a refund may lie due before a worker notices.

@@ -22,6 +22,7 @@ func (s *Settings) check(wrong complaints, listen string) {
 	s.checkDatabase(wrong)
 	s.checkSecrets(wrong)
 	s.checkAddresses(wrong, listen)
+	s.Tracing.check(wrong)
 	s.checkEvents(wrong)
 
 	var err error
@@ -35,6 +36,9 @@ func (s *Settings) check(wrong complaints, listen string) {
 		if duration < time.Second {
 			wrong.add(name, "must be 1s or more")
 		}
+	}
+	if s.RateLimit < 0 || s.RateLimit > 1_000_000 {
+		wrong.add("RATE_LIMIT", "must be from 0, which is off, to 1000000")
 	}
 	if s.ReconcileGrace < 0 {
 		wrong.add("RECONCILE_GRACE", "must be 0s or more")

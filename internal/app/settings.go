@@ -37,6 +37,7 @@ type Settings struct {
 	PublicURL      string   `env:"PUBLIC_URL"`
 	CORSOrigins    []string `env:"CORS_ORIGINS"`
 	TrustedProxies []string `env:"TRUSTED_PROXIES"`
+	RateLimit      int      `env:"RATE_LIMIT" envDefault:"200"`
 
 	Brand            web.Brand
 	Currency         money.Currency `env:"CURRENCY" envDefault:"USD"`
@@ -51,6 +52,7 @@ type Settings struct {
 	TokenTTL        time.Duration `env:"TOKEN_TTL" envDefault:"2160h"`
 
 	LogLevel slog.Level `env:"LOG_LEVEL" envDefault:"info"`
+	Tracing  TracingSettings
 }
 
 // What each kind of command cannot do without.

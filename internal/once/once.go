@@ -17,3 +17,6 @@ const (
 	SubmitToken    Layer = "submit-token"
 	RepeatWindow   Layer = "repeat-window"
 )
+
+// Layers lists them all.
+var Layers = []Layer{IdempotencyKey, CheckoutID, CartState, BusinessKey, PaymentRecord, StateMachine, SubmitToken, RepeatWindow}

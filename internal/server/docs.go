@@ -21,7 +21,6 @@ func mountDocs(router gin.IRouter) {
 	router.GET("/docs", httpkit.Handle(func(c *gin.Context) error {
 		page, err := docsPage()
 		if err == nil {
-			c.Header("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self'; frame-ancestors 'none'")
 			c.Data(http.StatusOK, "text/html; charset=utf-8", page)
 		}
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/oncecart/oncecart/internal/once/worker"
 	"github.com/oncecart/oncecart/internal/server/httpkit"
@@ -38,12 +39,16 @@ func logRequests(log *slog.Logger) gin.HandlerFunc {
 		if resource := httpkit.ID(c); resource != uuid.Nil {
 			facts = append(facts, slog.String("id", resource.String()))
 		}
+		if span := trace.SpanFromContext(c.Request.Context()); span.IsRecording() {
+			span.SetName(routeOf(c))
+			facts = append(facts, slog.String("trace_id", span.SpanContext().TraceID().String()))
+		}
 		if layer := c.Writer.Header().Get("Duplicate-Guard"); layer != "" {
 			facts = append(facts, slog.String("duplicate", layer))
 		}
 		if failure := c.Errors.Last(); failure != nil && status >= http.StatusInternalServerError {
 			facts, level = append(facts, slog.String("error", failure.Error())), slog.LevelError
-		} else if route := c.FullPath(); route == "/healthz" || route == "/readyz" {
+		} else if isProbe(c) {
 			level = slog.LevelDebug
 		}
 		log.LogAttrs(c.Request.Context(), level, "request", facts...)

@@ -26,6 +26,7 @@ type Deps struct {
 	Brand          web.Brand
 	Demo           bool
 	TrustedProxies []string
+	RateLimit      int
 	Log            *slog.Logger
 }
 
@@ -39,9 +40,12 @@ func New(deps Deps) (*gin.Engine, error) {
 	if err := router.SetTrustedProxies(deps.TrustedProxies); err != nil {
 		return nil, err
 	}
-	router.Use(logRequests(deps.Log), httpkit.Handle(requireTextURL))
-
 	shop := deps.API.Shop
+	metrics := newMetrics(shop)
+	router.Use(metrics.measure, logRequests(deps.Log), restrictBrowsers(shop.PublicURL), allowOrigins(shop.OtherOrigins),
+		httpkit.Handle(limitRate(deps.RateLimit)), httpkit.Handle(requireTextURL))
+
+	router.GET("/metrics", httpkit.Handle(deps.API.RequireAdmin), gin.WrapH(metrics.handler()))
 	router.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, gin.H{"status": "ok"}) })
 	router.GET("/readyz", httpkit.Handle(ready(shop.DB)))
 	deps.API.Mount(router)
@@ -49,7 +53,7 @@ func New(deps Deps) (*gin.Engine, error) {
 	storefront := pages.Mount(router, pages.Deps{DB: shop.DB, Currency: shop.Currency, Brand: deps.Brand, Demo: deps.Demo})
 
 	router.NoRoute(func(c *gin.Context) {
-		if strings.Contains(c.GetHeader("Accept"), "text/html") && !strings.HasPrefix(c.Request.URL.Path, "/v1/") {
+		if strings.Contains(c.GetHeader("Accept"), "text/html") && !isAPI(c) {
 			storefront.NotFound(c)
 			return
 		}

@@ -29,6 +29,8 @@ type Config struct {
 	APIBase string
 	// Timeout bounds each call.
 	Timeout time.Duration
+	// Observe, if set, wraps the transport.
+	Observe func(http.RoundTripper) http.RoundTripper
 }
 
 // Provider calls Stripe.
@@ -51,6 +53,9 @@ func New(config Config) *Provider {
 		MaxNetworkRetries: new(int64(0)),
 		EnableTelemetry:   new(false),
 		LeveledLogger:     &sdk.LeveledLogger{Level: sdk.LevelNull},
+	}
+	if config.Observe != nil {
+		backend.HTTPClient.Transport = config.Observe(transport)
 	}
 	if config.APIBase != "" {
 		backend.URL = &config.APIBase

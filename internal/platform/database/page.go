@@ -1,6 +1,9 @@
 package database
 
 import (
+	"encoding/binary"
+	"time"
+
 	"github.com/google/uuid"
 	"gorm.io/gorm"
 
@@ -58,4 +61,11 @@ func NewIDs(n int) []uuid.UUID {
 		ids[i] = NewID()
 	}
 	return ids
+}
+
+// FirstIDAt is the lowest id that NewID gives at t, so that a primary key can
+// serve as an index on time.
+func FirstIDAt(t time.Time) (id uuid.UUID) {
+	binary.BigEndian.PutUint64(id[:], uint64(t.UnixMilli())<<16) //nolint:gosec // not before 1970
+	return id
 }
