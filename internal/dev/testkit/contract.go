@@ -34,7 +34,7 @@ func checkContract(request *http.Request, sent []byte, reply Reply) error {
 	accepted := reply.Status < http.StatusMultipleChoices
 	route, parameters, err := router.FindRoute(request)
 	if err != nil {
-		if accepted && strings.HasPrefix(request.URL.Path, "/v1/") {
+		if accepted && strings.HasPrefix(request.URL.Path, "/v1/") && request.Method != http.MethodOptions {
 			return err
 		}
 		return nil
