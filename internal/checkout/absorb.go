@@ -51,6 +51,9 @@ func absorbAttempt(tx database.Tx, o order.Order, live payment.Payment, seen Att
 
 // refundSurplus gives back a charge that paid nothing. The recovery workers send it.
 func refundSurplus(tx database.Tx, o order.Order, seen AttemptReport, why cause) error {
+	if err := finding.Withdraw(tx, finding.StrayCharge, seen.ChargeID); err != nil {
+		return err
+	}
 	refund, err := payment.InsertRefund(tx, payment.Refund{
 		OrderID: o.ID, Amount: seen.Amount, Currency: seen.Currency, Destination: payment.ToOriginal,
 		Origin: payment.FromSurplus, IntentID: database.NullText(seen.IntentID), SurplusCharge: database.NullText(seen.ChargeID),
@@ -59,9 +62,6 @@ func refundSurplus(tx database.Tx, o order.Order, seen AttemptReport, why cause)
 		return err
 	}
 	if _, err := payment.Refunds.Postpone(tx, refund.ID, 0, false); err != nil {
-		return err
-	}
-	if err := finding.Withdraw(tx, finding.StrayCharge, seen.ChargeID); err != nil {
 		return err
 	}
 	if err := noteRefund(tx, *refund, "started", why); err != nil {
@@ -82,7 +82,7 @@ func absorbRefund(tx database.Tx, o order.Order, live payment.Payment, seen Refu
 
 	err = flag(tx, o.ID, finding.OutsideRefund, seen.ProviderID, why,
 		"A refund of %d %s was made at the provider, not through the shop.", seen.Amount, seen.Currency)
-	if err != nil || !is(live.IntentID, seen.IntentID) || seen.Amount <= 0 {
+	if err != nil || live.Status != payment.Succeeded || !is(live.IntentID, seen.IntentID) || seen.Amount <= 0 {
 		return err
 	}
 	// The money has gone, so it is recorded even if that takes the order past what was paid.
@@ -104,6 +104,13 @@ func absorbDispute(tx database.Tx, o order.Order, live payment.Payment, seen Dis
 	changed, err := payment.SetDispute(tx, live.ID, seen.State)
 	if err != nil || !changed {
 		return err
+	}
+	if o.Status == order.Cancelled && live.Disputed() && seen.State == payment.DisputeWon {
+		err := flag(tx, o.ID, finding.Dispute, seen.ProviderID+" won", why,
+			"The dispute is won, so the shop has the money of a cancelled order again. Refund what is left.")
+		if err != nil {
+			return err
+		}
 	}
 	return order.Note(tx, o.ID, "dispute", "Dispute "+string(seen.State), why.name)
 }

@@ -8,18 +8,14 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/oncecart/oncecart/internal/once/worker"
-	"github.com/oncecart/oncecart/internal/platform/fault"
 )
 
 // Whoever settles a row may be on another instance, so a waiting request reads
-// it now and then: soon at first, and never more than four times a second.
+// it now and then: soon at first, and then at most four times a second.
 const (
 	firstLook   = 50 * time.Millisecond
 	slowestLook = 500 * time.Millisecond
 )
-
-var errMisconfigured = fault.New(fault.ProviderMisconfigured,
-	"The payment provider refuses this shop's API key (STRIPE_SECRET_KEY). Nothing was declined: it goes ahead once the key is right.")
 
 // await waits up to PaymentWait for a payment or a refund to be answered. If the
 // caller started it, it is driven meanwhile, detached from the request: neither
@@ -34,7 +30,7 @@ func await[Row any](
 	driven := make(chan struct{}, 1)
 	for look := 0; ; look++ {
 		row, err := read(s.DB.Read(ctx), id)
-		if err != nil || answered(row) || patience.Err() != nil {
+		if err != nil || answered(row) || (look > 0 && patience.Err() != nil) {
 			return row, err
 		}
 		if started && look == 0 {

@@ -63,7 +63,10 @@ func (s *Service) advancePayment(ctx context.Context, p payment.Payment, why cau
 		if err != nil {
 			return err
 		}
-		return settle(tx, o, p, seen, why)
+		if err := settle(tx, o, p, seen, why); err != nil || seen.State == Dead || seen.covers(p) || p.StopReason == "" {
+			return err
+		}
+		return giveBack(tx, o, p, seen, why)
 	})
 	return err == nil && (seen.State == Dead || seen.covers(p)), err
 }

@@ -36,7 +36,10 @@ func (s *Service) driveRefund(ctx context.Context, r payment.Refund, why cause) 
 			if err != nil {
 				return err
 			}
-			return applyRefund(tx, o, r, *seen, why)
+			if seen.ProviderID == "" {
+				return refuseRefund(tx, o, r.ID, seen.FailureCode, why)
+			}
+			return absorb(tx, o, Report{Refund: seen}, why) // r may be stale by now
 		})
 	})
 	if err != nil || seen == nil || seen.Status == payment.Pending {
@@ -68,15 +71,22 @@ func (s *Service) findOrSend(ctx context.Context, r payment.Refund) (*RefundRepo
 	if found, err = s.Provider.FindRefund(ctx, r); err != nil || found != nil {
 		return found, err
 	}
-	return &RefundReport{Status: payment.Failed, FailureCode: refusal.Code, Amount: r.Amount, Currency: r.Currency}, nil
+	return &RefundReport{Status: payment.Failed, FailureCode: refusal.Code}, nil
+}
+
+// refuseRefund fails a refund that the provider would not make. A refusal speaks
+// for one call only, and another driver's may have been accepted since.
+func refuseRefund(tx database.Tx, o order.Order, id uuid.UUID, code string, why cause) error {
+	if r, err := payment.GetRefund(tx.DB, id); err != nil || r.ProviderID != "" {
+		return err
+	}
+	return settleRefund(tx, o, id, payment.Failed, code, why)
 }
 
 // applyRefund brings our row in line with what the provider says of it.
 func applyRefund(tx database.Tx, o order.Order, r payment.Refund, seen RefundReport, why cause) error {
-	if seen.ProviderID != "" {
-		if err := payment.BindRefund(tx, r.ID, seen.ProviderID); err != nil {
-			return err
-		}
+	if err := payment.BindRefund(tx, r.ID, seen.ProviderID); err != nil {
+		return err
 	}
 	if seen.Amount != r.Amount || seen.Currency != r.Currency {
 		err := flag(tx, o.ID, finding.AmountMismatch, seen.ProviderID, why,

@@ -38,7 +38,7 @@ func (s *Service) RunJob(ctx context.Context, name string) (lease.JobStatus, err
 			continue
 		}
 		err := job.Run(ctx, s.DB)
-		if errors.Is(err, lease.ErrHeld) {
+		if errors.Is(err, lease.ErrHeld) || errors.Is(err, lease.ErrLost) {
 			err = fault.New(fault.JobRunning, "The job %s is running already.", name)
 		}
 		if err != nil {

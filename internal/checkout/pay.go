@@ -81,7 +81,7 @@ func (s *Service) AwaitPayment(ctx context.Context, id uuid.UUID, started bool) 
 		return !p.Open() || p.RedirectURL != "" || p.Misconfigured
 	})
 	if err == nil && p.Misconfigured {
-		err = errMisconfigured
+		err = ErrMisconfigured
 	}
 	return p, err
 }
@@ -111,6 +111,9 @@ func requirePayable(o order.Order, method payment.Method, attempt int) error {
 }
 
 func inProgress(p payment.Payment) error {
+	if p.Misconfigured { // waiting would not help
+		return ErrMisconfigured
+	}
 	return fault.New(fault.PaymentInProgress, "A %s payment of this order may still succeed. Wait for it, or cancel it.", p.Method).
 		With("payment_id", p.ID)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/oncecart/oncecart/internal/platform/fault"
 	"github.com/oncecart/oncecart/internal/platform/money"
 	"github.com/oncecart/oncecart/internal/shop/payment"
 )
@@ -14,8 +15,8 @@ import (
 // Provider moves money. Each method is one call with no retry, and repeating it
 // with the same row must not move money twice.
 //
-// An error means that the outcome is unknown, unless it is a Refusal or one of
-// the errors below.
+// An error means that the outcome is unknown, unless it is a Refusal or
+// ErrMisconfigured.
 type Provider interface {
 	// Open creates the object that may later charge for p. It moves no money.
 	Open(ctx context.Context, p payment.Payment) (AttemptReport, error)
@@ -41,7 +42,10 @@ type Provider interface {
 
 var (
 	// ErrMisconfigured means that the provider does not accept our API key.
-	ErrMisconfigured = errors.New("the payment provider refuses the API key: check STRIPE_SECRET_KEY")
+	ErrMisconfigured = fault.New(fault.ProviderMisconfigured,
+		"The payment provider refuses this shop's API key (STRIPE_SECRET_KEY). Nothing was declined: it goes ahead once the key is right.")
+	// ErrNoAnswer means that the provider has not said what became of the call.
+	ErrNoAnswer = fault.New(fault.Unavailable, "The payment provider gave no usable answer.")
 	// ErrStoredFailure means that the provider failed, and will answer this key
 	// with that failure from now on. The operation may still take effect.
 	ErrStoredFailure = errors.New("the payment provider has stored a failure under this key")

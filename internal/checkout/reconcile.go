@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -42,11 +43,12 @@ func (s *Service) reconcile(ctx context.Context) error {
 	}
 	return errors.Join(err,
 		s.DB.InTx(context.WithoutCancel(ctx), func(tx database.Tx) error { return run.Finish(tx, failure) }),
-		worker.Drain(ctx, s.RecoverRefunds)) // sends the surplus refunds, even where no worker runs
+		sweep(ctx, s.DB, payment.Refunds, s.driveRefund)) // sends the surplus refunds, even where no worker runs
 }
 
-// checkTheirRows holds one page of the report at a time.
-func (s *Service) checkTheirRows(ctx context.Context, run finding.Reconciliation) error {
+// checkTheirRows holds one page of the report at a time. A row that cannot be
+// checked fails the run, but does not keep the rows behind it from their turn.
+func (s *Service) checkTheirRows(ctx context.Context, run finding.Reconciliation) (firstFailure error) {
 	for cursor := ""; ; {
 		page, next, err := s.Provider.Movements(ctx, run.Since.Add(-clockSkew), cursor)
 		if err != nil {
@@ -59,16 +61,13 @@ func (s *Service) checkTheirRows(ctx context.Context, run finding.Reconciliation
 			} else if movement.Refund != nil {
 				seen = append(seen, movement.Refund.ProviderID)
 			}
-			if movement.At.After(run.Until) {
-				continue
-			}
-			if err := s.checkMovement(ctx, movement.Report, cause{"reconciliation", &run.ID}); err != nil {
-				return err
+			if !movement.At.After(run.Until) {
+				firstFailure = cmp.Or(firstFailure, s.checkMovement(ctx, movement.Report, cause{"reconciliation", &run.ID}))
 			}
 		}
 		err = s.DB.InTx(ctx, func(tx database.Tx) error { return run.Saw(tx, len(page), seen) })
 		if cursor = next; err != nil || cursor == "" {
-			return err
+			return cmp.Or(err, firstFailure)
 		}
 	}
 }

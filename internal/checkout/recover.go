@@ -36,11 +36,18 @@ func (s *Service) RecoverRefunds(ctx context.Context) (more bool, err error) {
 	return recoverDue(ctx, s.DB, payment.Refunds, s.driveRefund)
 }
 
-// recoverAll gives every open payment and refund a turn now, whatever its back-off.
 func (s *Service) recoverAll(ctx context.Context) error {
-	return errors.Join(
-		s.DB.InTx(ctx, payment.Payments.MakeAllDue), worker.Drain(ctx, s.RecoverPayments),
-		s.DB.InTx(ctx, payment.Refunds.MakeAllDue), worker.Drain(ctx, s.RecoverRefunds))
+	return errors.Join(sweep(ctx, s.DB, payment.Payments, s.drivePayment), sweep(ctx, s.DB, payment.Refunds, s.driveRefund))
+}
+
+// sweep gives every open row a turn now, whatever its back-off. It counts the
+// turns, because rows that stay open can come due again as fast as it drives them.
+func sweep[Row any](ctx context.Context, db *database.DB, queue payment.Queue[Row], drive func(context.Context, Row, cause)) error {
+	left, err := database.Returning(ctx, db, queue.MakeAllDue)
+	for ; left > 0 && err == nil; left -= recoveryBatch {
+		_, err = recoverDue(ctx, db, queue, drive)
+	}
+	return err
 }
 
 func recoverDue[Row any](
@@ -77,7 +84,7 @@ func postpone[Row any](ctx context.Context, s *Service, queue payment.Queue[Row]
 	}
 	err := s.DB.InTx(ctx, func(tx database.Tx) error {
 		open, err := queue.Postpone(tx, row.id, wait, errors.Is(unknown, ErrMisconfigured))
-		if err != nil || !open || unknown == nil || age < flagAfter {
+		if err != nil || !open || unknown == nil || age < flagAfter || row.tries == 0 {
 			return err
 		}
 		return flag(tx, row.orderID, finding.UnknownOutcome, row.id.String(), byRecovery,

@@ -71,7 +71,7 @@ func (s *Service) AwaitRefund(ctx context.Context, id uuid.UUID, started bool) (
 		return r.Status != payment.Pending || r.ProviderID != "" || r.Misconfigured
 	})
 	if err == nil && r.Misconfigured {
-		err = errMisconfigured
+		err = ErrMisconfigured
 	}
 	return r, err
 }
@@ -125,13 +125,19 @@ func claimItems(tx database.Tx, orderID uuid.UUID, wanted []Item) (items []payme
 }
 
 // restock puts the refunded items back, or the whole order if none are named.
+// A refund that repeats a failed one finds its units back already, so a line never
+// has more of them restocked than refunded.
 func restock(tx database.Tx, orderID uuid.UUID, items []payment.RefundedItem) error {
 	if len(items) == 0 {
 		return restockAll(tx, orderID)
 	}
-	units := make([]inventory.Units, len(items))
-	for i, item := range items {
-		units[i] = inventory.Units{ProductID: item.ProductID, Quantity: item.Quantity}
+	units, err := database.All[inventory.Units](tx.DB, `
+		SELECT product_id, least(item.quantity, refunded_quantity - restocked) AS quantity
+		FROM jsonb_to_recordset($2) AS item (product_id uuid, quantity bigint)
+		JOIN order_lines USING (product_id) JOIN reservations USING (order_id, product_id)
+		WHERE order_id = $1 AND restocked < refunded_quantity`, orderID, items)
+	if err != nil {
+		return err
 	}
 	return inventory.Restock(tx, orderID, units)
 }

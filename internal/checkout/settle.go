@@ -45,6 +45,19 @@ func settle(tx database.Tx, o order.Order, p payment.Payment, seen AttemptReport
 	return markPaid(tx, &o, why)
 }
 
+// giveBack ends an attempt that was charged the wrong amount, and has since been
+// given up. It can neither pay its order nor be cancelled at the provider, so it
+// would hold the order's stock for ever.
+func giveBack(tx database.Tx, o order.Order, p payment.Payment, seen AttemptReport, why cause) error {
+	if current, err := payment.Get(tx.DB, p.ID); err != nil || !current.Open() {
+		return err
+	}
+	if err := fail(tx, o, p.ID, payment.Pending, canceled, why); err != nil {
+		return err
+	}
+	return refundSurplus(tx, o, seen, why)
+}
+
 func markPaid(tx database.Tx, o *order.Order, why cause) error {
 	if err := move(tx, o, order.PendingPayment, order.Paid, why); err != nil {
 		return err
@@ -70,7 +83,7 @@ func fail(tx database.Tx, o order.Order, id uuid.UUID, from payment.Status, code
 }
 
 func noteOutcome(tx database.Tx, p payment.Payment, outcome string, why cause) error {
-	if p.Tries > 0 { // only recovery ever flags one
+	if p.Tries > 0 { // none is flagged before recovery has tried
 		if err := finding.Withdraw(tx, finding.UnknownOutcome, p.ID.String()); err != nil {
 			return err
 		}

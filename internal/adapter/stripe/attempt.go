@@ -86,12 +86,9 @@ func readIntent(intent *sdk.PaymentIntent, err error) (checkout.AttemptReport, e
 		return checkout.AttemptReport{}, errUnreadable
 	}
 	report := checkout.AttemptReport{
-		ProviderID: intent.ID, IntentID: intent.ID,
+		ProviderID: intent.ID, IntentID: intent.ID, ChargeID: chargeID(intent),
 		Amount: intent.AmountReceived, Currency: ourCurrency(intent.Currency),
 		OrderID: ourID(intent.Metadata, "order_id"), PaymentID: ourID(intent.Metadata, "payment_id"),
-	}
-	if intent.LatestCharge != nil {
-		report.ChargeID = intent.LatestCharge.ID
 	}
 	if intent.LastPaymentError != nil {
 		report.FailureCode = failureCode(intent.LastPaymentError)

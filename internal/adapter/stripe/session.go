@@ -54,7 +54,7 @@ func readSession(session *sdk.CheckoutSession, err error) (checkout.AttemptRepor
 	}
 	switch intent := session.PaymentIntent; {
 	case session.PaymentStatus == sdk.CheckoutSessionPaymentStatusPaid && intent != nil: // "complete" alone is not paid
-		report.State = checkout.Charged
+		report.State, report.ChargeID = checkout.Charged, chargeID(intent)
 	case session.Status == sdk.CheckoutSessionStatusExpired:
 		report.State, report.FailureCode = checkout.Dead, "expired"
 	case session.Status == sdk.CheckoutSessionStatusOpen:

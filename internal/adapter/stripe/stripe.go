@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -67,14 +68,21 @@ func New(config Config) *Provider {
 // Close closes the idle connections.
 func (p *Provider) Close() { p.transport.CloseIdleConnections() }
 
-var errUnreadable = errors.New("stripe: the reply is not the object that was asked for")
+var errUnreadable = fmt.Errorf("%w (it is not the object that was asked for)", checkout.ErrNoAnswer)
 
 // classify sorts an error into what checkout.Provider promises. Whatever is not
-// certain stays unknown. Stripe's own message is left out, as it can quote a key.
+// certain stays unknown. Stripe's message and the SDK's are left out, as they can
+// quote an API key or a client secret, and this error is logged and stored.
 func classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, network := errors.AsType[net.Error](err); network {
+		return fmt.Errorf("%w (%w)", checkout.ErrNoAnswer, err)
+	}
 	answer, ok := errors.AsType[*sdk.Error](err)
 	if !ok {
-		return err
+		return errUnreadable
 	}
 	switch status := answer.HTTPStatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
@@ -87,7 +95,7 @@ func classify(err error) error {
 		return fmt.Errorf("%w (parameter %q, request %s)",
 			checkout.Refusal{Code: cmp.Or(failureCode(answer), "invalid_request")}, answer.Param, answer.RequestID)
 	}
-	return fmt.Errorf("stripe: status %d, %s %s (request %s)", answer.HTTPStatusCode, answer.Type, answer.Code, answer.RequestID)
+	return fmt.Errorf("%w (status %d, %s %s, request %s)", checkout.ErrNoAnswer, answer.HTTPStatusCode, answer.Type, answer.Code, answer.RequestID)
 }
 
 func replayed(answer *sdk.Error) bool {
@@ -121,4 +129,11 @@ func intentID(intent *sdk.PaymentIntent) string {
 		return ""
 	}
 	return intent.ID
+}
+
+func chargeID(intent *sdk.PaymentIntent) string {
+	if intent.LatestCharge == nil {
+		return ""
+	}
+	return intent.LatestCharge.ID
 }

@@ -49,9 +49,9 @@ func (q Queue[Row]) Postpone(tx database.Tx, id uuid.UUID, wait time.Duration, m
 		id, wait, misconfigured)
 }
 
-// MakeAllDue ends the back-off of every open row.
-func (q Queue[Row]) MakeAllDue(tx database.Tx) error {
-	return tx.Exec(`
-		UPDATE ` + q.table + ` SET due_at = now()
-		WHERE id IN (SELECT id FROM ` + q.table + ` WHERE due_at > now() FOR UPDATE SKIP LOCKED)`).Error
+// MakeAllDue ends the back-off of every open row, and counts them.
+func (q Queue[Row]) MakeAllDue(tx database.Tx) (open int64, err error) {
+	return tx.Count(`
+		UPDATE ` + q.table + ` SET due_at = least(due_at, now())
+		WHERE id IN (SELECT id FROM ` + q.table + ` WHERE due_at IS NOT NULL FOR UPDATE SKIP LOCKED)`)
 }
