@@ -10,6 +10,7 @@ provide chromium || skip "the browser tests" "Chromium is missing, and only root
 provide redis-server || skip "the Redis tests" "redis-server is missing, and neither apt nor micromamba could fetch it"
 provide pgbouncer || skip "the PgBouncer tests" "pgbouncer is missing, and neither apt nor micromamba could fetch it"
 provide axe || skip "the accessibility tests" "axe-core is missing, and npm could not fetch it"
+provide stripe-mock || skip "the test against stripe-mock" "go install could not build it"
 
 race=-race
 if [[ $(go env CGO_ENABLED) != 1 ]]; then

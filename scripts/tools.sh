@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Gets the programs that the demo, the tests and the linters need.
 # Usage: scripts/tools.sh TOOL...   or: source scripts/tools.sh; provide TOOL
-# Tools: postgres, redis-server, pgbouncer, shellcheck, chromium, axe
+# Tools: postgres, redis-server, pgbouncer, shellcheck, chromium, axe, stripe-mock
 #
 # What is already installed is used. The rest goes into a cache folder, from the
 # system's apt sources or from conda-forge, with no privilege and no service
 # started. Only Chromium is installed system-wide, and only by root: no sudo.
 
 AXE_VERSION=4.14.1
+STRIPE_MOCK_VERSION=0.203.0
 
 # The same rule as in internal/dev/toolcache.
 if [[ -n ${ONCECART_CACHE:-} ]]; then
@@ -72,6 +73,7 @@ install_tool() {
       (cd "$cache/share" && npm pack "axe-core@$AXE_VERSION" &&
         tar -xzf "axe-core-$AXE_VERSION.tgz" --strip-components 1 package/axe.min.js && rm "axe-core-$AXE_VERSION.tgz")
       ;;
+    stripe-mock) GOBIN=$cache/bin go install "github.com/stripe/stripe-mock@v$STRIPE_MOCK_VERSION" ;;
     *) echo "There is no tool named $1." && false ;;
   esac
 }
