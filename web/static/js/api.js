@@ -31,7 +31,6 @@ export class Problem extends Error {
  * @property {object} [body]
  * @property {string} [key] the Idempotency-Key
  * @property {Record<string, string>} [headers] sent in place of the guest's token
- * @property {() => void} [onDoubt] called before each retry
  */
 
 /**
@@ -77,7 +76,6 @@ export async function request(method, path, options = {}) {
     } catch (error) {
       if (!(error instanceof Problem && error.inDoubt)) throw error;
     }
-    options.onDoubt?.();
     // The jitter keeps every waiting shopper from coming back in the same instant.
     await new Promise((wake) => setTimeout(wake, pause * (0.75 + Math.random() / 2)));
   }

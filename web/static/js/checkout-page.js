@@ -2,7 +2,7 @@
 import { Problem, refused, request } from "./api.js";
 import { isShort, loadCart, priceChanges, setQuantity, shortage, unitsLeft } from "./cart.js";
 import { emptyFields, readDelivery, showShippingMethods, startDelivery } from "./delivery.js";
-import { announce, attempt, button, byId, el, fill, leave, messageOf, notice } from "./dom.js";
+import { announce, attempt, button, byId, el, fill, leave, messageOf, notice, patiently } from "./dom.js";
 import { clearFields, markField, showFieldErrors } from "./field-errors.js";
 import { money } from "./format.js";
 import { chosenPayment, loadWallet, showPaymentChoices, waitingAt } from "./payment.js";
@@ -118,7 +118,7 @@ async function checkOut() {
   try {
     const submission = interrupted ?? newSubmission(await agreedCart(), chosenPayment());
     interrupted = null;
-    const { order, payment } = await submit(submission, showConfirming);
+    const { order, payment } = await patiently(submit(submission), showConfirming);
     await leave(waitingAt(payment) ?? `/orders/${order.id}`);
   } catch (error) {
     await attempt(() => explain(error));

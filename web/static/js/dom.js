@@ -86,6 +86,20 @@ export async function attempt(work) {
   }
 }
 
+// By now a spinner alone starts to look like a hang, and invites a reload.
+const SLOW_MS = 1500;
+
+/**
+ * Waits for work, and calls reassure if that is slow.
+ * @template T
+ * @param {Promise<T>} work
+ * @param {() => void} reassure
+ */
+export function patiently(work, reassure) {
+  const timer = setTimeout(reassure, SLOW_MS);
+  return work.finally(() => clearTimeout(timer));
+}
+
 /**
  * Goes to another page. It never settles, so a busy button stays busy until the page is gone.
  * @param {string} url

@@ -1,7 +1,7 @@
 /** @import {Cart, Order, ShippingMethod} from "./types.js" */
 import { newId, Problem, readOwn, refused, request, send } from "./api.js";
 import { openCart, setQuantity } from "./cart.js";
-import { attempt, byId, el, fill, leave, messageOf, notice } from "./dom.js";
+import { attempt, byId, el, fill, leave, messageOf, notice, patiently } from "./dom.js";
 import { countryName, moment, money } from "./format.js";
 import { startMessages } from "./messages.js";
 import { describe, steps, story } from "./order-status.js";
@@ -140,7 +140,7 @@ async function act(work) {
 async function payNow() {
   const confirming = () => showHeadline("Confirming your payment…", "info", "");
   try {
-    const page = waitingAt(await pay(order, chosenPayment(), newId(), confirming));
+    const page = waitingAt(await patiently(pay(order, chosenPayment(), newId()), confirming));
     if (page) await leave(page);
   } catch (error) {
     if (!(error instanceof Problem && error.inDoubt)) throw error; // else the order itself will tell

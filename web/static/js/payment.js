@@ -45,12 +45,11 @@ export function showPaymentChoices(total) {
  * @param {Order} order
  * @param {Choice} choice
  * @param {string} key
- * @param {() => void} onDoubt
  * @returns {Promise<Payment>}
  */
-export async function pay(order, choice, key, onDoubt) {
+export async function pay(order, choice, key) {
   for (const step of beforePaying) await step(order, choice);
-  return request("POST", `/v1/orders/${order.id}/payments`, { body: choice.body, key, onDoubt });
+  return request("POST", `/v1/orders/${order.id}/payments`, { body: choice.body, key });
 }
 
 /** @param {Payment} payment */

@@ -65,18 +65,17 @@ export function newSubmission(cart, choice) {
 }
 
 /**
- * Places the order and pays for it. Without a reply it calls onDoubt and asks again with the same keys.
+ * Places the order and pays for it. Without a reply, it asks again with the same keys.
  * @param {Submission} submission
- * @param {() => void} onDoubt
  * @returns {Promise<{order: Order, payment: Payment | null}>}
  */
-export async function submit(submission, onDoubt) {
+export async function submit(submission) {
   sessionStorage.setItem(SUBMISSION, JSON.stringify(submission));
   try {
     const body = { cart_id: submission.cartId, expected_total: submission.total };
-    const order = await request("POST", "/v1/orders", { body, key: submission.checkoutId, onDoubt });
+    const order = await request("POST", "/v1/orders", { body, key: submission.checkoutId });
     if (order.status !== "PENDING_PAYMENT") return { order, payment: null };
-    return { order, payment: await pay(order, submission.choice, submission.paymentKey, onDoubt) };
+    return { order, payment: await pay(order, submission.choice, submission.paymentKey) };
   } finally {
     sessionStorage.removeItem(SUBMISSION);
   }
