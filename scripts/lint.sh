@@ -11,7 +11,7 @@ check() {
 }
 
 if provide shellcheck; then
-  check shellcheck shellcheck --external-sources .ci/run scripts/*.sh
+  check shellcheck shellcheck --external-sources .ci/run scripts/*.sh scripts/*/*.sh
 else
   skip "ShellCheck" "it is not installed, and neither apt nor micromamba could fetch it"
 fi

@@ -117,9 +117,9 @@ func NewShop(t *testing.T, with ...Option) *Shop {
 	t.Cleanup(provider.Close)
 
 	shop.Environment = merge(app.Environment{
-		"DATABASE_URL": databaseURL, "DATABASE_POOL": "10", "ADMIN_API_KEY": AdminKey, "RATE_LIMIT": "0", "WALLET_TRANSFERS": "true",
+		"DATABASE_POOL": "10", "ADMIN_API_KEY": AdminKey, "RATE_LIMIT": "0", "WALLET_TRANSFERS": "true",
 		"STRIPE_SECRET_KEY": StripeKey, "STRIPE_WEBHOOK_SECRET": WebhookSecret, "STRIPE_API_BASE": provider.URL,
-	}, shop.options.settings)
+	}, databaseSettings(t, databaseURL), shop.options.settings)
 	for range shop.options.instances {
 		shop.Instances = append(shop.Instances, shop.StartInstance(nil))
 	}

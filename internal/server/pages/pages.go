@@ -18,11 +18,6 @@ import (
 	"github.com/oncecart/oncecart/web"
 )
 
-// The guest's token is in localStorage, so no script but our own files may ever run.
-// Pictures come from wherever the merchant keeps them.
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
-	"img-src 'self' https: http:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-
 // Deps is what the storefront needs.
 type Deps struct {
 	DB       *database.DB
@@ -104,7 +99,6 @@ func (s *Storefront) render(c *gin.Context, status int, name string, page any) {
 		c.AbortWithStatus(http.StatusInternalServerError)
 		return
 	}
-	c.Header("Content-Security-Policy", contentSecurityPolicy)
 	c.Header("Cache-Control", "no-cache") // prices and stock change
 	c.Data(status, "text/html; charset=utf-8", html.Bytes())
 }
