@@ -15,10 +15,10 @@ import (
 	"time"
 )
 
-// Files has the storefront's templates in shop/, what every page may load in
+// Files has the templates in shop/ and admin/, what every page may load in
 // static/, and what only the demo uses in demo/.
 //
-//go:embed shop static demo
+//go:embed admin shop static demo
 var Files embed.FS
 
 // Windows takes types from its registry, where .js is often text/plain, and a

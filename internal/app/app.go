@@ -16,6 +16,7 @@ import (
 	"github.com/oncecart/oncecart/internal/adapter/stripe"
 	"github.com/oncecart/oncecart/internal/adapter/tracing"
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/checkout/report"
 	"github.com/oncecart/oncecart/internal/once/guard"
 	"github.com/oncecart/oncecart/internal/once/idempotency"
 	"github.com/oncecart/oncecart/internal/once/worker"
@@ -35,6 +36,7 @@ type App struct {
 	Shop     *checkout.Service
 	API      *api.API
 
+	duplicates *report.Duplicates
 	topic      *kafka.Topic    // nil without KAFKA_BROKERS
 	mailServer *smtp.Server    // nil without SMTP_URL
 	traces     *tracing.Traces // nil unless tracing is on
@@ -87,6 +89,9 @@ func (a *App) wire(ctx context.Context, options []database.Option) (err error) {
 	}}
 	a.onClose(func() { a.Shop.Wait(s.ProviderTimeout) })
 
+	a.duplicates = &report.Duplicates{DB: a.DB}
+	a.onClose(func() { _ = a.duplicates.Flush(ctx) }) // only statistics are at stake
+
 	keys, guards, err := a.openStores(ctx)
 	if err != nil {
 		return err
@@ -121,7 +126,7 @@ func (a *App) openStores(ctx context.Context) (idempotency.Keys, guard.Store, er
 func (a *App) Handler(demo bool) (http.Handler, error) {
 	router, err := server.New(server.Deps{
 		API: a.API, Brand: a.Settings.Brand, Demo: demo, TrustedProxies: a.Settings.TrustedProxies, Log: a.Log,
-		RateLimit: a.Settings.RateLimit,
+		RateLimit: a.Settings.RateLimit, Duplicates: a.duplicates,
 	})
 	if err != nil || a.traces == nil {
 		return router, err
@@ -138,6 +143,9 @@ func (a *App) RunWorkers(ctx context.Context) {
 	workers.Go(func() { worker.Loop(ctx, a.Log, "payments", recoveryPoll, a.Shop.RecoverPayments) })
 	workers.Go(func() { worker.Loop(ctx, a.Log, "refunds", recoveryPoll, a.Shop.RecoverRefunds) })
 	workers.Go(func() { a.runEvents(ctx) })
+	workers.Go(func() {
+		worker.Loop(ctx, a.Log, "duplicates", time.Second, func(ctx context.Context) (bool, error) { return false, a.duplicates.Flush(ctx) })
+	})
 	workers.Wait()
 }
 

@@ -3,6 +3,7 @@ package checkout
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -70,6 +71,8 @@ type OrderFilter struct {
 	Status order.Status
 	// Search is an order's number or one of its ids, or part of its reference, e-mail or name.
 	Search string
+	// From and Before bound the time of placing.
+	From, Before time.Time
 }
 
 // FindOrders pages through all orders, newest first.
@@ -79,6 +82,13 @@ func FindOrders(q *gorm.DB, filter OrderFilter, page database.Page) (database.Li
 			return database.List[Order]{}, fault.Field("status", "must be one of %v", order.Statuses)
 		}
 		q = q.Where("status = ?", status)
+	}
+	// The bounds on the id let the primary key skip to the right days. The slack is for an instance's clock.
+	if from := filter.From; !from.IsZero() {
+		q = q.Where("created_at >= ? AND id >= ?", from, database.FirstIDAt(from.Add(-time.Hour)))
+	}
+	if before := filter.Before; !before.IsZero() {
+		q = q.Where("created_at < ? AND id < ?", before, database.FirstIDAt(before.Add(time.Hour)))
 	}
 	search := strings.TrimSpace(filter.Search)
 	if id, err := uuid.Parse(search); err == nil {

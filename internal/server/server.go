@@ -12,9 +12,11 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/oncecart/oncecart/internal/checkout/report"
 	"github.com/oncecart/oncecart/internal/platform/database"
 	"github.com/oncecart/oncecart/internal/platform/fault"
 	"github.com/oncecart/oncecart/internal/server/api"
+	"github.com/oncecart/oncecart/internal/server/backoffice"
 	"github.com/oncecart/oncecart/internal/server/httpkit"
 	"github.com/oncecart/oncecart/internal/server/pages"
 	"github.com/oncecart/oncecart/web"
@@ -23,6 +25,7 @@ import (
 // Deps is what the routes need.
 type Deps struct {
 	API            *api.API
+	Duplicates     *report.Duplicates
 	Brand          web.Brand
 	Demo           bool
 	TrustedProxies []string
@@ -43,13 +46,14 @@ func New(deps Deps) (*gin.Engine, error) {
 	shop := deps.API.Shop
 	metrics := newMetrics(shop)
 	router.Use(metrics.measure, logRequests(deps.Log), restrictBrowsers(shop.PublicURL), allowOrigins(shop.OtherOrigins),
-		httpkit.Handle(limitRate(deps.RateLimit)), httpkit.Handle(requireTextURL))
+		httpkit.Handle(limitRate(deps.RateLimit)), httpkit.Handle(requireTextURL), countDuplicates(deps.Duplicates))
 
 	router.GET("/metrics", httpkit.Handle(deps.API.RequireAdmin), gin.WrapH(metrics.handler()))
 	router.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, gin.H{"status": "ok"}) })
 	router.GET("/readyz", httpkit.Handle(ready(shop.DB)))
 	deps.API.Mount(router)
 	mountDocs(router)
+	backoffice.Mount(router, backoffice.Deps{API: deps.API, Brand: deps.Brand, Duplicates: deps.Duplicates})
 	storefront := pages.Mount(router, pages.Deps{DB: shop.DB, Currency: shop.Currency, Brand: deps.Brand, Demo: deps.Demo})
 
 	router.NoRoute(func(c *gin.Context) {

@@ -87,6 +87,7 @@ func Run(ctx context.Context, options Options, environment app.Environment, out 
 const welcome = `
   The shop is open at  %[1]s
 
+  Back office  %[1]s/admin (sign in with the admin key)
   Admin key    %[2]s
   Data         %[3]s (--reset starts afresh)
 

@@ -30,6 +30,11 @@ func (p Postgres) Release(ctx context.Context, key string, holder uuid.UUID) (bo
 	})
 }
 
+// Held reports whether somebody has key. To act on a key, Claim it instead.
+func (p Postgres) Held(ctx context.Context, key string) (bool, error) {
+	return database.One[bool](p.DB.Read(ctx), `SELECT EXISTS (SELECT FROM guards WHERE key = $1 AND expires_at > now())`, key)
+}
+
 // Prune deletes up to limit expired keys. It locks what it picks, or it could
 // delete a key that was claimed afresh between the picking and the deleting.
 func Prune(tx database.Tx, limit int) (deleted int64, err error) {

@@ -66,6 +66,6 @@ func NewIDs(n int) []uuid.UUID {
 // FirstIDAt is the lowest id that NewID gives at t, so that a primary key can
 // serve as an index on time.
 func FirstIDAt(t time.Time) (id uuid.UUID) {
-	binary.BigEndian.PutUint64(id[:], uint64(t.UnixMilli())<<16) //nolint:gosec // not before 1970
+	binary.BigEndian.PutUint64(id[:], uint64(max(t.UnixMilli(), 0))<<16)
 	return id
 }

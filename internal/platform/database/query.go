@@ -51,3 +51,12 @@ func (tx Tx) Count(sql string, args ...any) (int64, error) {
 	result := tx.Exec(sql, args...)
 	return result.RowsAffected, result.Error
 }
+
+// FirstOr returns the first row of a query that GORM builds, or missing if there is none.
+func FirstOr[T any](q *gorm.DB, missing error) (row T, err error) {
+	found := q.Limit(1).Find(&row)
+	if found.Error == nil && found.RowsAffected == 0 {
+		return row, missing
+	}
+	return row, found.Error
+}

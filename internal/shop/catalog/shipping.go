@@ -53,6 +53,11 @@ func PutShippingMethod(tx database.Tx, m ShippingMethod) (ShippingMethod, error)
 		RETURNING *`, strings.ToLower(m.Code), m.Name, m.Price, m.FreeFrom, slices.Compact(countries), m.Active)
 }
 
+// GetShippingMethod returns a method, offered or not.
+func GetShippingMethod(q *gorm.DB, code string) (ShippingMethod, error) {
+	return database.FirstOr[ShippingMethod](q.Where("code = ?", strings.ToLower(code)), fault.Missing("shipping method"))
+}
+
 // ShippingMethods pages through the methods, cheapest first.
 func ShippingMethods(q *gorm.DB, includeInactive bool, page database.Page) (database.List[ShippingMethod], error) {
 	q = q.Order("price, code")

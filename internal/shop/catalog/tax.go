@@ -44,6 +44,15 @@ func DeleteTaxRate(tx database.Tx, zone string) error {
 	return tx.Exec(`DELETE FROM tax_rates WHERE zone = upper($1)`, zone).Error
 }
 
+// GetTaxRate returns the rate that is set for exactly this zone.
+func GetTaxRate(q *gorm.DB, zone string) (TaxRate, error) {
+	parts := strings.SplitN(zone, "-", 2)
+	for i := range parts { // as PutTaxRate does
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	return database.FirstOr[TaxRate](q.Where("zone = upper(?)", strings.Join(parts, "-")), fault.Missing("tax rate"))
+}
+
 // TaxRates pages through the rates, by zone.
 func TaxRates(q *gorm.DB, page database.Page) (database.List[TaxRate], error) {
 	return database.Paginate(q.Where("zone > ?", page.Cursor).Order("zone"), page,

@@ -61,6 +61,11 @@ func Put(tx database.Tx, code string, t Terms) (Coupon, error) {
 	return saved, err
 }
 
+// Get returns a coupon.
+func Get(q *gorm.DB, code string) (Coupon, error) {
+	return database.FirstOr[Coupon](q.Where("code = ?", strings.ToUpper(code)), fault.Missing("coupon"))
+}
+
 // List pages through the coupons, by code.
 func List(q *gorm.DB, page database.Page) (database.List[Coupon], error) {
 	return database.Paginate(q.Where("code > ?", page.Cursor).Order("code"), page, func(c Coupon) string { return c.Code })

@@ -37,6 +37,11 @@ func newNumbers(shop money.Currency, drafts []*draft) numbers {
 	return n
 }
 
+// ParsePrice reads one amount in major units, as a person types it.
+func ParsePrice(shop money.Currency, text string) (int64, error) {
+	return newNumbers(shop, nil).price(text)
+}
+
 // signsOf lists how a currency is written beside an amount, in lower case.
 func signsOf(shop money.Currency) []string {
 	code := strings.ToLower(string(shop))
