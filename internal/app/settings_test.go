@@ -2,9 +2,12 @@ package app
 
 import (
 	"maps"
+	"os"
+	"regexp"
 	"testing"
 	"time"
 
+	"github.com/caarlos0/env/v11"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -53,4 +56,17 @@ func TestALiveKeyNeedsAPublicURL(t *testing.T) {
 	t.Parallel()
 	_, err := load(Environment{"STRIPE_SECRET_KEY": "sk_live_1"})
 	require.ErrorContains(t, err, "PUBLIC_URL is required")
+}
+
+func TestTheManualHasEverySetting(t *testing.T) {
+	t.Parallel()
+	manual, err := os.ReadFile("../../docs/operations.md")
+	require.NoError(t, err)
+	settings, err := env.GetFieldParams(&Settings{})
+	require.NoError(t, err)
+
+	require.NotEmpty(t, settings)
+	for _, setting := range settings {
+		assert.True(t, regexp.MustCompile("`"+setting.Key+"[`=]").Match(manual), "%s is not in docs/operations.md", setting.Key)
+	}
 }
