@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/oncecart/oncecart/internal/app"
+	"github.com/oncecart/oncecart/internal/dev/lab"
 	"github.com/oncecart/oncecart/internal/dev/localpg"
 	"github.com/oncecart/oncecart/internal/dev/sample"
 	"github.com/oncecart/oncecart/internal/dev/sandbox"
@@ -74,6 +75,9 @@ func Run(ctx context.Context, options Options, environment app.Environment, out 
 	}
 	defer shop.Close()
 	if err := sample.Seed(ctx, shop.DB, settings.Currency); err != nil {
+		return err
+	}
+	if err := lab.Sweep(ctx, settings.DatabaseDirectURL); err != nil {
 		return err
 	}
 	handler, err := Handler(shop, provider)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/oncecart/oncecart/internal/app"
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/dev/lab"
 	"github.com/oncecart/oncecart/internal/dev/mailbox"
 	"github.com/oncecart/oncecart/internal/dev/sandbox"
 	"github.com/oncecart/oncecart/internal/platform/database"
@@ -32,6 +33,9 @@ func Handler(shop *app.App, provider *sandbox.Server) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", storefront)
+	experiments := lab.Handler(shop.Settings.DatabaseDirectURL, shop.Log)
+	mux.Handle("/lab", experiments)
+	mux.Handle("/lab/", experiments)
 	mux.Handle(sandbox.CheckoutPath+"{id}", provider)
 	mux.Handle(sandbox.AuthenticationPath+"{id}", provider)
 	mux.Handle("GET "+mailbox.Path, mailbox.Handler(shop.Shop))
