@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: run test crash lint build dist help
+.PHONY: run test crash bench lint build dist help
 
 run: build ## Open the demo shop. Flags go in ARGS: make run ARGS=--reset
 	@scripts/tools.sh postgres || echo "The demo will download PostgreSQL instead."
@@ -15,6 +15,12 @@ crash: build ## Shop while everything fails, then check the books. Takes SEED= a
 	@scripts/tools.sh postgres || echo "The test will download PostgreSQL instead."
 	@go build -o bin/ ./cmd/loadtest
 	@exec bin/loadtest crash $(if $(SEED),--seed $(SEED)) $(if $(CHECKOUTS),--checkouts $(CHECKOUTS)) $(ARGS)
+
+bench: build ## Measure the checkout. FULL=1 adds the long measures, and PROFILES=DIR saves CPU profiles
+	@scripts/tools.sh postgres || echo "The benchmark will download PostgreSQL instead."
+	@go build -o bin/ ./cmd/loadtest
+	@$(if $(PROFILES),go build -tags profile -o bin/oncecart-profile ./cmd/oncecart)
+	@exec bin/loadtest bench $(if $(filter 1,$(FULL)),--full) $(if $(PROFILES),--binary bin/oncecart-profile --profiles $(PROFILES)) $(ARGS)
 
 lint: ## Check the Go, JavaScript, CSS, shell and deployment files
 	@scripts/lint.sh

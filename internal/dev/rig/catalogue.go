@@ -6,8 +6,11 @@ import (
 	"net/http"
 )
 
-// SKU names product number i.
-func SKU(i int) string { return fmt.Sprintf("item-%03d", i) }
+// FirstSKU is the number in the first product's SKU. Counting from here, all have three digits.
+const FirstSKU = 100
+
+// SKU names product i.
+func SKU(i int) string { return fmt.Sprint("item-", FirstSKU+i) }
 
 // Cart is a cart that is ready to order, with tax and shipping to pay.
 func Cart(email string, items ...Object) Object {
