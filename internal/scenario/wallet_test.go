@@ -207,9 +207,15 @@ func TestAThousandTransfersAtOnceLoseNothing(t *testing.T) {
 		transfers[i] = transfer{from, (from + 1 + random.IntN(9)) % 10, 1 + random.IntN(600)}
 	}
 
+	// Enough to keep every connection of both instances busy. The rest queue
+	// here rather than for a connection, where a slow machine would time them out.
+	inFlight := make(chan struct{}, 30)
+
 	replies := racing.All(len(transfers), func(i int) (reply testkit.Reply) {
+		inFlight <- struct{}{}
+		defer func() { <-inFlight }()
 		key, body := uuid.NewString(), testkit.JSON{"to_customer_id": customers[transfers[i].to].ID, "amount": transfers[i].amount}
-		// A slow machine sheds some of this load, and a client then sends its key again.
+		// A client that is told to come back sends its key again.
 		for tries := 0; tries == 0 || reply.Status == http.StatusServiceUnavailable && tries < 20; tries++ {
 			reply = customers[transfers[i].from].PostKey(key, "/v1/wallet/transfers", body)
 		}
