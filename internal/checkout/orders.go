@@ -70,6 +70,7 @@ func OwnOrders(q *gorm.DB, customerID uuid.UUID, page database.Page) (database.L
 type OrderFilter struct {
 	Status order.Status
 	// Search is an order's number or one of its ids, or part of its reference, e-mail or name.
+	// With # in front it is a number only, which is found without reading every order.
 	Search string
 	// From and Before bound the time of placing.
 	From, Before time.Time
@@ -93,9 +94,10 @@ func FindOrders(q *gorm.DB, filter OrderFilter, page database.Page) (database.Li
 	search := strings.TrimSpace(filter.Search)
 	if id, err := uuid.Parse(search); err == nil {
 		q = q.Where("? IN (id, checkout_id, cart_id, customer_id) OR reference = ?", id, search)
+	} else if number, marked := strings.CutPrefix(search, "#"); marked {
+		q = q.Where("number = ?", number)
 	} else if search != "" {
-		q = q.Where("number = ? OR strpos(lower(concat_ws(' ', reference, email, shipping_address->>'name')), lower(?)) > 0",
-			strings.TrimPrefix(search, "#"), search)
+		q = q.Where("number = ? OR strpos(lower(concat_ws(' ', reference, email, shipping_address->>'name')), lower(?)) > 0", search, search)
 	}
 	return listOrders(q, page)
 }

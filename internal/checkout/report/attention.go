@@ -55,5 +55,5 @@ func Concerns(q *gorm.DB, perGroup int) ([]Concern, error) {
 		SELECT *, coalesce((SELECT number FROM orders WHERE id = order_id), '') AS number FROM (
 			SELECT *, count(*) OVER (PARTITION BY "group") AS in_group, row_number() OVER (PARTITION BY "group" ORDER BY id) AS place
 			FROM concerns
-		) ranked WHERE place <= $1 ORDER BY id`, perGroup, unknownAfter)
+		) ranked WHERE place <= $1 ORDER BY since`, perGroup, unknownAfter)
 }

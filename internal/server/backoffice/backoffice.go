@@ -23,6 +23,8 @@ const (
 	rowsPerPage = 50
 	// Longer than any job, audit or export takes.
 	slowRequest = time.Hour
+	// A search for text reads every order, which in a large shop outlasts the usual limit on a read.
+	slowRead = 25 * time.Second
 )
 
 // Deps is what the back office needs.
@@ -46,7 +48,7 @@ func Mount(router gin.IRouter, deps Deps) {
 	// For a proxy that rewrites Host. It fails for a URL with a path, and then Host decides.
 	_ = o.origins.AddTrustedOrigin(o.shop.PublicURL)
 
-	door := router.Group(home, protectPage, o.handle(o.requireOwnOrigin))
+	door := router.Group(home, noStore, o.handle(o.requireOwnOrigin))
 	door.GET("/sign-in", func(c *gin.Context) { c.Redirect(http.StatusSeeOther, home) })
 	door.POST("/sign-in", o.handle(o.signIn))
 
@@ -92,12 +94,8 @@ func Mount(router gin.IRouter, deps Deps) {
 	admin.POST("/audit", o.handle(o.runAudit))
 }
 
-func protectPage(c *gin.Context) {
-	// The logo and the products' pictures may be on any host.
-	c.Header("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' https: http:; "+
-		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
-	c.Header("Cache-Control", "no-store")
-}
+// The pages hold customers' addresses, and tokens that Back must not bring up again.
+func noStore(c *gin.Context) { c.Header("Cache-Control", "no-store") }
 
 func (o *office) read(c *gin.Context) *gorm.DB { return o.shop.DB.Read(c.Request.Context()) }
 

@@ -131,10 +131,13 @@ func (f *form) merge(fields []field, stored url.Values) {
 }
 
 func (f field) say(value string) string {
-	if f.Kind == "checkbox" {
+	switch {
+	case f.Kind == "checkbox":
 		return cmp.Or(value, "off")
+	case value == "", f.Kind == "money", f.Kind == "number":
+		return cmp.Or(value, "empty")
 	}
-	return cmp.Or(value, "empty")
+	return "“" + value + "”"
 }
 
 // Fill adds the form, with the stored values unless it has come back refused.

@@ -35,7 +35,7 @@ func TestAStaleFormSaysWhatChangedAndLosesNothing(t *testing.T) {
 		{
 			"taxes", "US-NY", []string{"zone", "us-ny", "rate_percent", "8,875 %"},
 			[]string{"rate_percent", "9"}, []string{"rate_percent", "4"},
-			"Rate in percent was 8.875 and is now 9", "tax_rates", "rate_percent = 4",
+			"Rate in percent was “8.875” and is now “9”", "tax_rates", "rate_percent = 4",
 		},
 		{
 			"coupons", "TEN", []string{"code", "ten", "percent_off", "10", "expires_at", "2040-01-31T23:00"},

@@ -1,6 +1,7 @@
 package backoffice
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
 	"strings"
@@ -29,7 +30,12 @@ func (o *office) exportOrders(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	batch, err := checkout.FindOrders(o.read(c), filter, database.Page{Limit: exportBatch})
+	after := func(cursor string) (database.List[checkout.Order], error) {
+		ctx, cancel := context.WithTimeout(c.Request.Context(), slowRead)
+		defer cancel()
+		return checkout.FindOrders(o.shop.DB.Read(ctx), filter, database.Page{Limit: exportBatch, Cursor: cursor})
+	}
+	batch, err := after("")
 	if err != nil {
 		return err
 	}
@@ -47,7 +53,7 @@ func (o *office) exportOrders(c *gin.Context) error {
 			return nil
 		}
 		rows = rows[:0]
-		if batch, err = checkout.FindOrders(o.read(c), filter, database.Page{Limit: exportBatch, Cursor: *batch.NextCursor}); err != nil {
+		if batch, err = after(*batch.NextCursor); err != nil {
 			// Break the connection, or half the orders would pass for all of them.
 			o.shop.Log.ErrorContext(c.Request.Context(), "an export broke off", "error", err)
 			httpkit.AllowTime(c, -time.Second)

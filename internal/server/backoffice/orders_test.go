@@ -40,6 +40,7 @@ func TestAFormThatIsSentManyTimesActsOnce(t *testing.T) {
 
 	assert.Equal(t, onceThen("Refunded $25.00."), race(shop, m.fill(page, "/refund"), "units-0", "1", "restock", "on"))
 	assert.Len(t, shop.Sandbox.Refunds(paid.ID.String()), 1)
+	assert.Equal(t, "Pack 2 × A mug", m.open(page).text("to-pack"))
 
 	assert.Equal(t, onceThen("Stock changed by +5, to 13."), race(shop, m.fill("/admin/products/mug", "/stock"), "delta", "5"))
 

@@ -23,7 +23,7 @@ var productEditor = editor[catalog.Product]{
 		{"price", "Price", "money", ""},
 		{"description", "Description", "paragraphs", ""},
 		{"image_url", "Picture's URL", "url", ""},
-		{"active", "On sale", "checkbox", ""},
+		{"active", "Shown in the shop", "checkbox", ""},
 	},
 	firstFields: []field{{"stock", "Stock", "number", "Leave it empty if you do not count this product."}},
 	defaults:    url.Values{"active": {"on"}},

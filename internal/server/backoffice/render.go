@@ -3,6 +3,7 @@ package backoffice
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"html/template"
 	"io/fs"
@@ -33,6 +34,9 @@ type loader func(*gin.Context) (page, error)
 
 func (o *office) show(load loader) gin.HandlerFunc {
 	return o.handle(func(c *gin.Context) error {
+		ctx, cancel := context.WithTimeout(c.Request.Context(), slowRead)
+		defer cancel()
+		c.Request = c.Request.WithContext(ctx)
 		p, err := load(c)
 		if err != nil {
 			return err

@@ -96,7 +96,9 @@ func TestSigningInLeadsToThePageThatWasAskedFor(t *testing.T) {
 
 	inside := refused.form("/admin/sign-in").send("key", " "+testkit.AdminKey+" ")
 	assert.Equal(t, "/admin/products?q=mug", inside.response.Request.URL.RequestURI())
+	assert.Contains(t, inside.response.Header.Get("Content-Security-Policy"), "default-src 'none'")
 	assert.NotContains(t, inside.response.Header.Get("Content-Security-Policy"), "unsafe")
+	assert.Equal(t, "no-store", inside.response.Header.Get("Cache-Control"))
 	for _, outside := range []string{"/cart", "/administrator", "/admin/../cart", shop.Instances[0].URL + "/cart"} {
 		assert.Equal(t, "/admin", door.send("key", testkit.AdminKey, "next", outside).response.Request.URL.Path)
 	}
