@@ -39,7 +39,10 @@ type answer struct {
 	RedirectURL string `json:"redirect_url"`
 }
 
-func (a answer) status() string { return fmt.Sprint(a.Status) }
+func (a answer) status() string {
+	word, _ := a.Status.(string)
+	return word
+}
 
 // ask sends a request until the answer is definite, as the API tells a client to:
 // after no answer or a 5xx, the same again with the same key.

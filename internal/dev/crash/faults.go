@@ -52,7 +52,7 @@ var scheduled = []fault{
 	{name: killRedis, every: 1000, inject: (*world).killRedis},
 }
 
-// Each probability is per call or per event, and makes for a dozen or more in 2,000 checkouts.
+// Each probability is per call or per event: often enough that every kind fires in a few hundred checkouts.
 var providerFaults = []sandbox.Fault{
 	{Kind: sandbox.Slow, Probability: 0.005, DelayMS: 1500}, // past PROVIDER_TIMEOUT
 	{Kind: sandbox.Down, Probability: 0.01},
@@ -61,11 +61,15 @@ var providerFaults = []sandbox.Fault{
 	{Kind: sandbox.Garbled, Probability: 0.005},
 	{Kind: sandbox.Stored500, Probability: 0.01},
 	{Kind: sandbox.Stored500, Probability: 0.01, Done: true},
+	{Kind: sandbox.Stored500, Probability: 0.05, Operation: sandbox.CreateRefund}, // rare calls, and the hardest case
+	{Kind: sandbox.Stored500, Probability: 0.05, Operation: sandbox.CreateRefund, Done: true},
 	{Kind: sandbox.KeyInUse, Probability: 0.01, DelayMS: 300},
 	{Kind: sandbox.Processing, Probability: 0.025},
 	{Kind: sandbox.DropWebhook, Probability: 0.05},
 	{Kind: sandbox.RepeatWebhook, Probability: 0.05, DelayMS: 50},
 	{Kind: sandbox.DelayWebhook, Probability: 0.03, DelayMS: 2000},
+	// It takes a later event to overtake one, and a decline is always followed by a cancel.
+	{Kind: sandbox.ReorderWebhook, Probability: 0.5, DelayMS: 15_000, EventType: "payment_intent.payment_failed"},
 	{Kind: sandbox.ReorderWebhook, Probability: 0.15, DelayMS: 3000},
 }
 
