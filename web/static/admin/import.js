@@ -23,7 +23,9 @@ form.addEventListener("submit", async (event) => {
     const reply = await fetch(event.submitter?.getAttribute("formaction") ?? form.action, { method: "POST", body });
     show(new DOMParser().parseFromString(await reply.text(), "text/html"));
   } catch {
-    complain("No answer came. If you have saved the file since you chose it, choose it again. Importing twice is safe.");
+    complain(
+      "No answer came. If you have saved the file since you chose it, choose it again. Importing twice is safe.",
+    );
   }
   sheet.disabled = false;
   event.submitter?.removeAttribute("aria-busy");
@@ -44,5 +46,7 @@ function show(answer) {
 
 /** @param {string} text */
 function complain(text) {
-  result.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text }));
+  result.replaceChildren(
+    Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text }),
+  );
 }
