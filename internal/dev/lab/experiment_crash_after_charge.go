@@ -3,7 +3,7 @@ package lab
 var crashAfterCharge = experiment{
 	name: "crash-after-charge", topic: "Payments", title: "A crash after the charge",
 	scene: "The provider charges Alice's card, and the server dies before it can write that down. " +
-		"A worker on another instance looks for open payments. Then Alice's app tries again.",
+		"Another instance looks for open payments, and then gets the retry from Alice's app.",
 	lesson: "No transaction spans the provider and the database. So the shop commits the payment, and then the id of its intent, " +
 		"before any money can move. Whoever finds that row can ask the provider, and finish the job.",
 	story: crashBetweenChargeAndRecord, check: paidOnce,
@@ -17,10 +17,9 @@ func crashBetweenChargeAndRecord(s *stage) {
 	order := s.placedOrder(s.alice, s.alice.cart)
 	pay := request{from: s.alice, order: order, card: "pm_card_visa", key: "key-A"}
 
-	s.actor("First try").crashAfter(theCharge).send(payByCard, pay)
+	s.actor("Instance 1").crashAfter(theCharge).send(payByCard, pay)
 	s.secondsPass()
-	s.actor("Worker").send(recoverPayments, request{})
-	s.actor("Retry").send(payByCard, pay)
+	s.actor("Instance 2").send(recoverPayments, request{}).send(payByCard, pay)
 }
 
 // It never charges an order that has a payment, and it records each charge at once.

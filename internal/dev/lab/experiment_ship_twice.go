@@ -2,7 +2,7 @@ package lab
 
 var shipTwice = experiment{
 	name: "ship-twice", topic: "Races", title: "Two instances ship one order",
-	scene: "Two people in the warehouse press Ship on the same paid order, and their requests reach different instances.",
+	scene: "Two packers press Ship on the same paid order. Their requests reach different instances.",
 	lesson: "A mutex would guard one process only. The shop locks the order's row before it reads the status, " +
 		"so the second instance waits, reads SHIPPED, and answers with the order as it stands.",
 	story: shipFromTwoInstances, naive: naiveRoutes{shipOrder: naiveShip}, check: oneShipment,

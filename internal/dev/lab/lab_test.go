@@ -40,7 +40,7 @@ var expected = []struct{ name, harm, guard string }{
 	{"key-reused", "Bob got $5.00", "422 idempotency_key_reused"},
 	{"key-apart", "Bob got $10.00", "caught by idempotency-key"},
 	{"provider-timeout", "out $50.00", "201 PENDING, a duplicate caught by payment-record"},
-	{"crash-after-charge", "out $50.00", "Worker: Provider: get intent"},
+	{"crash-after-charge", "out $50.00", "Instance 2: Provider: get intent"},
 	{"webhook-twice", "2 receipts", "Delivery 2: The wait ends: no row"},
 	{"webhook-order", "CANCELLED", "Older event: 200 OK"},
 	{"reconciliation", "out $50.00", "Provider: create refund"},
