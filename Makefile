@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 .DEFAULT_GOAL := help
-.PHONY: run test crash bench lint build dist help
+.PHONY: run test crash bench mutants lint build dist help
 
 run: build ## Open the demo shop. Flags go in ARGS: make run ARGS=--reset
 	@scripts/tools.sh postgres || echo "The demo will download PostgreSQL instead."
@@ -21,6 +21,11 @@ bench: build ## Measure the checkout. FULL=1 adds the long measures, and PROFILE
 	@go build -o bin/ ./cmd/loadtest
 	@$(if $(PROFILES),go build -tags profile -o bin/oncecart-profile ./cmd/oncecart)
 	@exec bin/loadtest bench $(if $(filter 1,$(FULL)),--full) $(if $(PROFILES),--binary bin/oncecart-profile --profiles $(PROFILES)) $(ARGS)
+
+mutants: ## Remove each guard in turn, and see a test fail. Some only: make mutants ARGS="-v order-lock"
+	@scripts/tools.sh postgres || echo "The run will download PostgreSQL instead."
+	@go build -o bin/ ./internal/dev/mutants
+	@exec bin/mutants $(ARGS)
 
 lint: ## Check the Go, JavaScript, CSS, shell and deployment files
 	@scripts/lint.sh

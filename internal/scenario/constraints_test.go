@@ -24,6 +24,8 @@ func TestTheSchemaRefusesWhatNoCodeMayDo(t *testing.T) {
 		"uk_orders_number":      `UPDATE orders SET number = '1'`,
 		"ck_orders_total":       `UPDATE orders SET total = total + 1`,
 		"ck_stock_not_negative": `UPDATE stock SET available = -1`,
+		"uk_shipments_order": `
+			INSERT INTO shipments (id, order_id, status) SELECT gen_random_uuid(), id, 'OPEN' FROM orders, generate_series(1, 2)`,
 		"uk_payments_live": `
 			INSERT INTO payments (id, order_id, attempt, method, amount, currency, status, description, email, payment_method, return_url, due_at)
 			SELECT gen_random_uuid(), order_id, 2, 'wallet', amount, currency, 'INITIATED', '', '', '', '', now() FROM payments`,

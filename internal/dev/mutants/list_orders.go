@@ -1,0 +1,121 @@
+package main
+
+// One checkout is one order and one shipment, of goods that were there.
+var orders = []mutant{
+	{
+		name: "checkout-id",
+		harm: "One checkout id makes two orders.",
+		file: "migrations/0008_orders.up.sql",
+		from: "CONSTRAINT uk_orders_checkout UNIQUE (checkout_id),",
+		to:   "",
+		pkg:  scenario, tests: []string{"TestACheckoutIDOrReferenceBelongsToOneCart"},
+	},
+	{
+		name: "cart-status",
+		harm: "A cart that has been ordered is ordered again.",
+		file: "internal/shop/cart/check_out.go",
+		from: " AND status = 'ACTIVE'",
+		to:   "",
+		pkg:  scenario, tests: []string{"TestALostReplyIsRetriedWithTheSameKeyOrANewOne"},
+	},
+	{
+		name: "cart-version",
+		harm: "An item that is added during checkout is left out of the order.",
+		file: "internal/shop/cart/check_out.go",
+		from: "AND version = $2",
+		to:   "AND (version = $2 OR true)",
+		pkg:  scenario, tests: []string{"TestAnItemAddedDuringCheckoutIsInTheOrder"},
+	},
+	{
+		name: "order-transition",
+		harm: "Every caller moves the order, and acts on the move.",
+		file: "internal/shop/order/transition.go",
+		from: "AND status = $2",
+		to:   "AND (status = $2 OR true)",
+		pkg:  scenario, tests: []string{"TestOfManyEqualTransitionsOneMovesTheOrder"},
+	},
+	{
+		name: "order-lock",
+		harm: "Two refunds each see the whole payment left.",
+		file: "internal/shop/order/order.go",
+		from: "WHERE id = $1 FOR NO KEY UPDATE",
+		to:   "WHERE id = $1",
+		pkg:  scenario, tests: []string{"TestTwoRefundsAtOnceCannotExceedThePayment"},
+	},
+	{
+		name: "stock-guard",
+		harm: "The last item is taken twice. Only a CHECK stops that, with a 500.",
+		file: "internal/shop/inventory/reserve.go",
+		from: " AND stock.available >= locked.quantity",
+		to:   "",
+		pkg:  scenario, tests: []string{"TestStockIsNeverSoldTwice/the_last_one"},
+	},
+	{
+		name: "stock-lock-order",
+		harm: "Stock is locked in the order in which it is stored, so two carts can deadlock.",
+		file: "internal/shop/inventory/reserve.go",
+		from: "ANY ($2::uuid[]) ORDER BY product_id",
+		to:   "ANY ($2::uuid[])",
+		pkg:  scenario, tests: []string{"TestAnOrderLocksStockInTheOrderOfItsIDs"},
+	},
+	{
+		name: "coupon-count",
+		harm: "A coupon is used past its limit. Only a CHECK stops that, with a 500.",
+		file: "internal/shop/coupon/redeem.go",
+		from: " AND (max_uses IS NULL OR uses < max_uses)",
+		to:   "",
+		pkg:  scenario, tests: []string{"TestAOneUseCouponGoesToOneOfTenBuyers"},
+	},
+	{
+		name: "coupon-per-customer",
+		harm: "A customer uses a once-only coupon on every order.",
+		file: "migrations/0015_coupons.up.sql",
+		from: "CREATE UNIQUE INDEX uk_coupon_redemptions_customer",
+		to:   "CREATE INDEX uk_coupon_redemptions_customer",
+		pkg:  scenario, tests: []string{"TestAOncePerCustomerCouponHoldsOnUnpaidOrders"},
+	},
+	{
+		name: "one-shipment",
+		harm: "An order can have two shipments.",
+		file: "migrations/0012_shipments.up.sql",
+		from: " CONSTRAINT uk_shipments_order UNIQUE",
+		to:   "",
+		pkg:  scenario, tests: []string{"TestTheSchemaRefusesWhatNoCodeMayDo"},
+	},
+}
+
+// Nobody reads or overwrites what is not theirs.
+var access = []mutant{
+	{
+		name: "own-cart",
+		harm: "A shopper reads and orders a stranger's cart.",
+		file: "internal/checkout/quote.go",
+		from: "AND customer_id = $2",
+		to:   "AND (customer_id = $2 OR true)",
+		pkg:  scenario, tests: []string{"TestNobodyReachesAnotherCustomersThings"},
+	},
+	{
+		name: "own-order",
+		harm: "A shopper reads and cancels a stranger's order.",
+		file: "internal/checkout/orders.go",
+		from: "AND customer_id = $2",
+		to:   "AND (customer_id = $2 OR true)",
+		pkg:  scenario, tests: []string{"TestNobodyReachesAnotherCustomersThings"},
+	},
+	{
+		name: "admin-key",
+		harm: "Any token opens the admin routes.",
+		file: "internal/server/api/auth.go",
+		from: `key != "" && subtle`,
+		to:   `key != "" || subtle`,
+		pkg:  scenario, tests: []string{"TestNobodyReachesAnotherCustomersThings"},
+	},
+	{
+		name: "if-match",
+		harm: "A stale form saves over another merchant's edit.",
+		file: "internal/shop/catalog/product.go",
+		from: "AND version = $2",
+		to:   "AND (version = $2 OR true)",
+		pkg:  scenario, tests: []string{"TestOfEditsFromOneVersionOnlyTheFirstIsTaken"},
+	},
+}
