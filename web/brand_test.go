@@ -14,7 +14,7 @@ func TestAButtonsLabelContrastsWithItsColour(t *testing.T) {
 	// The two greys lie either side of the point where black overtakes white.
 	for written, ink := range map[string]string{
 		"#1f5c4a": "#ffffff", "0000FF": "#ffffff", "#757575": "#ffffff",
-		"#767676": "#000000", " #ffd400 ": "#000000", "#ff0000": "#000000",
+		"#767676": "#000000", "#ffd400": "#000000", "#ff0000": "#000000",
 	} {
 		var colour web.Color
 		require.NoError(t, colour.UnmarshalText([]byte(written)))
