@@ -31,6 +31,10 @@ type Options struct {
 	Reset   bool
 }
 
+// Each run of the lab leaves some hundreds of files for the next checkpoint to
+// sync. Left for the usual five minutes, they could keep Ctrl-C waiting for two.
+var promptCheckpoints = map[string]string{"checkpoint_timeout": "30s", "checkpoint_completion_target": "0.1"}
+
 // Run serves the demo until ctx ends.
 func Run(ctx context.Context, options Options, environment app.Environment, out io.Writer) (err error) {
 	// The port first: it is the quickest to fail, and nothing has been erased yet.
@@ -44,7 +48,7 @@ func Run(ctx context.Context, options Options, environment app.Environment, out 
 			return err
 		}
 	}
-	postgres, err := localpg.Start(ctx, localpg.Config{Dir: options.DataDir, Log: out})
+	postgres, err := localpg.Start(ctx, localpg.Config{Dir: options.DataDir, Log: out, Settings: promptCheckpoints})
 	if err != nil {
 		return err
 	}
@@ -121,7 +125,7 @@ func loadSettings(environment app.Environment, dataDir, databaseURL string, list
 
 // keptSecret reads a random secret from a file, which it makes the first time.
 func keptSecret(path string) (string, error) {
-	kept, err := os.ReadFile(path) //nolint:gosec // in the folder that the user chose
+	kept, err := os.ReadFile(path)
 	if len(kept) > 0 || (err != nil && !errors.Is(err, fs.ErrNotExist)) {
 		return string(kept), err
 	}
