@@ -6,15 +6,13 @@ import (
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
-
-	"github.com/oncecart/oncecart/internal/once/worker"
 )
 
 // Whoever settles a row may be on another instance, so a waiting request reads
-// it now and then: soon at first, and then at most four times a second.
+// it now and then. Each wait is about twice the one before, up to the slowest.
 const (
 	firstLook   = 50 * time.Millisecond
-	slowestLook = 500 * time.Millisecond
+	slowestLook = 2 * time.Second
 )
 
 // await waits up to PaymentWait for a payment or a refund to be answered. If the
@@ -24,26 +22,31 @@ func await[Row any](
 	ctx context.Context, s *Service, id uuid.UUID, started bool,
 	read func(*gorm.DB, uuid.UUID) (Row, error), drive func(context.Context, Row, cause), answered func(Row) bool,
 ) (Row, error) {
+	row, err := read(s.DB.Read(ctx), id)
+	if err != nil || answered(row) {
+		return row, err
+	}
 	patience, stop := context.WithTimeout(ctx, s.PaymentWait)
 	defer stop()
 
-	driven := make(chan struct{}, 1)
-	for look := 0; ; look++ {
-		row, err := read(s.DB.Read(ctx), id)
-		if err != nil || answered(row) || (look > 0 && patience.Err() != nil) {
-			return row, err
-		}
-		if started && look == 0 {
-			s.detached.Go(func() {
-				drive(context.WithoutCancel(ctx), row, byReply)
-				driven <- struct{}{}
-			})
-			look = 10 // its end wakes us, so looking is only for a webhook that overtakes it
-		}
+	driven, pause := make(chan struct{}, 1), firstLook
+	if started {
+		toDrive := row
+		s.detached.Go(func() {
+			drive(context.WithoutCancel(ctx), toDrive, byReply)
+			driven <- struct{}{}
+		})
+		pause = slowestLook // the drive's end wakes us, so this is only for a webhook that overtakes it
+	}
+	for err == nil && !answered(row) && patience.Err() == nil {
 		select {
 		case <-driven:
-		case <-time.After(worker.Backoff(look, firstLook, slowestLook)):
+			pause = firstLook
+		case <-time.After(pause):
+			pause = min(2*pause, slowestLook)
 		case <-patience.Done():
 		}
+		row, err = read(s.DB.Read(ctx), id)
 	}
+	return row, err
 }

@@ -147,11 +147,11 @@ func cancelPaid(tx database.Tx, o order.Order, paid *payment.Payment) (*payment.
 	if err := restockAll(tx, o.ID); err != nil || paid == nil || paid.Disputed() {
 		return nil, err
 	}
-	claimed, err := payment.Claimed(tx, o.ID)
-	if err != nil || claimed >= paid.Amount {
+	refunded, err := payment.RefundedOrPending(tx, o.ID)
+	if err != nil || refunded >= paid.Amount {
 		return nil, err
 	}
-	return openRefund(tx, o, *paid, payment.Refund{Amount: paid.Amount - claimed, Destination: payment.ToOriginal})
+	return openRefund(tx, o, *paid, payment.Refund{Amount: paid.Amount - refunded, Destination: payment.ToOriginal})
 }
 
 func restockAll(tx database.Tx, orderID uuid.UUID) error {

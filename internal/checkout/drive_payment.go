@@ -66,7 +66,7 @@ func (s *Service) advancePayment(ctx context.Context, p payment.Payment, why cau
 		if err := settle(tx, o, p, seen, why); err != nil || seen.State == Dead || seen.covers(p) || p.StopReason == "" {
 			return err
 		}
-		return giveBack(tx, o, p, seen, why)
+		return refundMischarge(tx, o, p, seen, why)
 	})
 	return err == nil && (seen.State == Dead || seen.covers(p)), err
 }

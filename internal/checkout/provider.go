@@ -66,7 +66,7 @@ const (
 	AwaitingShopper
 	Declined
 	Charged
-	Dead
+	Dead // cancelled or expired: it can never charge
 )
 
 // AttemptReport is what the provider says of an attempt.

@@ -86,8 +86,8 @@ func refundable(tx database.Tx, orderID uuid.UUID) (paid payment.Payment, left i
 	case latest.Disputed():
 		return paid, 0, fault.New(fault.PaymentDisputed, "The payment is disputed, so the shopper's bank has taken the money back already.")
 	}
-	claimed, err := payment.Claimed(tx, orderID)
-	return *latest, max(0, latest.Amount-claimed), err
+	refunded, err := payment.RefundedOrPending(tx, orderID)
+	return *latest, max(0, latest.Amount-refunded), err
 }
 
 // claimItems counts units as refunded, and prices them at what they really cost.

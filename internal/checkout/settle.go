@@ -45,10 +45,10 @@ func settle(tx database.Tx, o order.Order, p payment.Payment, seen AttemptReport
 	return markPaid(tx, &o, why)
 }
 
-// giveBack ends an attempt that was charged the wrong amount, and has since been
+// refundMischarge ends an attempt that was charged the wrong amount, and has since been
 // given up. It can neither pay its order nor be cancelled at the provider, so it
 // would hold the order's stock for ever.
-func giveBack(tx database.Tx, o order.Order, p payment.Payment, seen AttemptReport, why cause) error {
+func refundMischarge(tx database.Tx, o order.Order, p payment.Payment, seen AttemptReport, why cause) error {
 	if current, err := payment.Get(tx.DB, p.ID); err != nil || !current.Open() {
 		return err
 	}

@@ -73,8 +73,8 @@ func leftToSend(tx database.Tx, o order.Order) (items []shipment.Item, err error
 			items = append(items, shipment.Item{SKU: line.SKU, Quantity: left})
 		}
 	}
-	claimed, err := payment.Claimed(tx, o.ID)
-	if err == nil && (len(items) == 0 || (claimed > 0 && claimed >= o.Total)) {
+	refunded, err := payment.RefundedOrPending(tx, o.ID)
+	if err == nil && (len(items) == 0 || (refunded > 0 && refunded >= o.Total)) {
 		err = fault.New(fault.InvalidTransition, "The order has been refunded, so there is nothing to ship.").
 			With("order_status", order.Paid)
 	}

@@ -10,7 +10,8 @@ import (
 // Exclusive runs work unless a run of the same name is under way on any
 // instance, which it refuses with job_running.
 //
-// Two imports at once would interleave their rows. The lock expires after atMost,
+// A second import would only queue behind the first one's rows, holding a
+// connection and its file. The lock expires after atMost,
 // so a dead holder cannot keep it, and it carries its holder's token, so one that
 // wakes up late cannot release its successor's. That is also work's deadline, but
 // nothing fences a write that ignores it: where that would do harm, use a lease.

@@ -38,8 +38,7 @@ func (p Postgres) Held(ctx context.Context, key string) (bool, error) {
 // Prune deletes up to limit expired keys. It locks what it picks, or it could
 // delete a key that was claimed afresh between the picking and the deleting.
 func Prune(tx database.Tx, limit int) (deleted int64, err error) {
-	result := tx.Exec(`
+	return tx.Count(`
 		DELETE FROM guards WHERE key = ANY (ARRAY(
 			SELECT key FROM guards WHERE expires_at < now() LIMIT $1 FOR UPDATE SKIP LOCKED))`, limit)
-	return result.RowsAffected, result.Error
 }

@@ -154,9 +154,8 @@ func store(tx database.Tx, request Request, reply Reply) error {
 
 // Prune deletes up to limit keys that are older than retention.
 func Prune(tx database.Tx, retention time.Duration, limit int) (deleted int64, err error) {
-	result := tx.Exec(`
+	return tx.Count(`
 		DELETE FROM idempotency_keys WHERE (owner, key) IN (
 			SELECT owner, key FROM idempotency_keys
 			WHERE created_at < now() - $1::interval AND created_at + keep_for < now() LIMIT $2)`, retention, limit)
-	return result.RowsAffected, result.Error
 }

@@ -3,9 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,7 +50,7 @@ func (c Consumer) hold(tx database.Tx, event Event, parkBecause string) (err err
 	return tx.Exec(`
 		INSERT INTO held_messages (id, consumer, message_id, subject, sequence, body, error, due_at)
 		VALUES ($1, $2, $3, $4, $5, coalesce($6::bytea, ''), $7, CASE WHEN $7 = '' THEN now() END)`,
-		database.NewID(), c.Name, event.ID, event.Subject, event.Sequence, body, storable(parkBecause)).Error
+		database.NewID(), c.Name, event.ID, event.Subject, event.Sequence, body, database.Storable(parkBecause)).Error
 }
 
 // stuckSubjects returns those of the events' subjects that have a held message.
@@ -107,10 +105,5 @@ func (h Held) postpone(tx database.Tx, failure error) error {
 	park := h.Tries+1 >= maxTries || errors.Is(failure, ErrUnreadable)
 	return tx.Exec(`
 		UPDATE held_messages SET tries = tries + 1, error = $2, due_at = CASE WHEN NOT $3 THEN now() + $4 END
-		WHERE id = $1`, h.ID, storable(failure.Error()), park, worker.Backoff(h.Tries, firstRetry, lastRetry)).Error
-}
-
-// storable fits an error, which may quote its input, into a text column.
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000s", text), "\x00", ""), "")
+		WHERE id = $1`, h.ID, database.Storable(failure.Error()), park, worker.Backoff(h.Tries, firstRetry, lastRetry)).Error
 }

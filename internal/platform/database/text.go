@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"fmt"
+	"strings"
 )
 
 // NullText is a string whose empty value is NULL in SQL and null in JSON.
@@ -28,4 +30,9 @@ func (t NullText) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(string(t))
+}
+
+// Storable fits an error's text, which may quote any bytes, into a text column.
+func Storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000s", text), "\x00", ""), "")
 }

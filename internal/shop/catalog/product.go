@@ -106,9 +106,10 @@ func List(q *gorm.DB, filter Filter, page database.Page) (database.List[Product]
 
 // ForSale returns the id of each SKU, or uuid.Nil for one that is not on sale.
 func ForSale(q *gorm.DB, skus []string) ([]uuid.UUID, error) {
+	// (SELECT $1) hides the array's length, for which PostgreSQL would plan anew each time.
 	return database.All[uuid.UUID](q, `
 		SELECT coalesce((SELECT id FROM products WHERE lower(sku) = lower(wanted.sku) AND active), $2)
-		FROM unnest($1::text[]) WITH ORDINALITY AS wanted (sku, position) ORDER BY position`, skus, uuid.Nil)
+		FROM unnest((SELECT $1::text[])) WITH ORDINALITY AS wanted (sku, position) ORDER BY position`, skus, uuid.Nil)
 }
 
 // Create adds a product, unless its SKU is taken.

@@ -3,8 +3,6 @@ package email
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -59,8 +57,7 @@ func Record(tx database.Tx, e Email, failure error) error {
 	if failure == nil {
 		return tx.Exec(`UPDATE emails SET status = 'SENT', sent_at = now(), due_at = NULL, error = NULL WHERE id = $1`, e.ID).Error
 	}
-	// The server's words need not be text that PostgreSQL stores.
-	reason := strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.1000s", failure), "\x00", ""), "")
+	reason := database.Storable(failure.Error())
 	if errors.Is(failure, ErrRefused) || e.Tries >= maxTries {
 		return tx.Exec(`UPDATE emails SET status = 'FAILED', due_at = NULL, error = $2 WHERE id = $1 AND status = 'PENDING'`,
 			e.ID, reason).Error

@@ -33,10 +33,11 @@ type Shortage struct {
 // the commit, so call this last; and a refusal must roll the transaction back.
 func Reserve(tx database.Tx, orderID uuid.UUID, wanted []Units) error {
 	ids, quantities := columns(wanted)
+	// (SELECT $2) hides the array's length, for which PostgreSQL would plan anew each time.
 	short, err := database.All[Shortage](tx.DB, `
 		WITH locked AS (
-			SELECT product_id, available, ($3::bigint[])[array_position($2, product_id)] AS quantity
-			FROM stock WHERE product_id = ANY ($2::uuid[]) ORDER BY product_id FOR NO KEY UPDATE
+			SELECT product_id, available, ($3::bigint[])[array_position($2::uuid[], product_id)] AS quantity
+			FROM stock WHERE product_id = ANY ((SELECT $2)::uuid[]) ORDER BY product_id FOR NO KEY UPDATE
 		), taken AS (
 			UPDATE stock SET available = stock.available - locked.quantity FROM locked
 			WHERE stock.product_id = locked.product_id AND stock.available >= locked.quantity

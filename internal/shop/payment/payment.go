@@ -62,13 +62,15 @@ type Payment struct {
 	Dispute     Dispute           `json:"dispute"`
 	CreatedAt   time.Time         `json:"created_at"`
 
-	Description   string            `json:"-"`
-	Email         string            `json:"-"`
-	PaymentMethod string            `json:"-"`
-	ReturnURL     string            `json:"-"`
-	KeyGeneration int               `json:"-"`
-	IntentID      database.NullText `json:"-"`
-	StopReason    database.NullText `json:"-"`
+	Description   string `json:"-"`
+	Email         string `json:"-"`
+	PaymentMethod string `json:"-"`
+	ReturnURL     string `json:"-"`
+	KeyGeneration int    `json:"-"`
+	// IntentID is ProviderID for a card. A hosted page's ProviderID is its session, which gets an intent when it is paid.
+	IntentID database.NullText `json:"-"`
+	// StopReason is set once we have decided to give the attempt up.
+	StopReason database.NullText `json:"-"`
 	Recovery
 }
 

@@ -49,7 +49,8 @@ type Refund struct {
 
 	IntentID      database.NullText `json:"-"`
 	SurplusCharge database.NullText `json:"-"`
-	Stuck         bool              `json:"-"`
+	// Stuck means that the provider has stored a failure under the refund's key.
+	Stuck bool `json:"-"`
 	Recovery
 }
 
@@ -86,9 +87,9 @@ func MatchRefund(q *gorm.DB, providerID string, ourID uuid.UUID) (*Refund, error
 		providerID, ourID)
 }
 
-// Claimed adds up an order's refunds that have not failed. A pending one counts,
+// RefundedOrPending adds up an order's refunds that have not failed. A pending one counts,
 // since it may yet succeed. The order must be locked for the sum to stay true.
-func Claimed(tx database.Tx, orderID uuid.UUID) (int64, error) {
+func RefundedOrPending(tx database.Tx, orderID uuid.UUID) (int64, error) {
 	return database.One[int64](tx.DB, `
 		SELECT coalesce(sum(amount), 0)::bigint FROM refunds
 		WHERE order_id = $1 AND status <> 'FAILED' AND origin <> 'surplus'`, orderID)
