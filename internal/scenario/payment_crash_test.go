@@ -147,7 +147,7 @@ func TestACrashAtAnyPointMovesMoneyOnce(t *testing.T) {
 					placed, reached := flow.crash(shop, crasher, i+1)
 					require.Equal(t, points[:i+1], reached, about)
 					if forget {
-						shop.Sandbox.ForgetKeys()
+						require.NoError(t, shop.Sandbox.ForgetKeys())
 					}
 					flow.recover(shop, placed, about)
 				}

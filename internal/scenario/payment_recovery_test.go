@@ -94,11 +94,11 @@ func TestOnlyTheIntentThatWasStoredIsConfirmed(t *testing.T) {
 	shop.WithoutWaiting(func() {
 		placed.Pay(testkit.Visa)
 		<-created.Reached
-		shop.Sandbox.ForgetKeys()
+		require.NoError(t, shop.Sandbox.ForgetKeys())
 		waiting := payGateAfter(shop, sandbox.ConfirmIntent)
 		recovered := racing.Go(func() bool { shop.RunJob("recover-payments"); return true })
 		<-waiting.Reached // recovery has charged through an intent of its own
-		shop.Sandbox.ForgetKeys()
+		require.NoError(t, shop.Sandbox.ForgetKeys())
 		created.Open()
 		shop.Instances[0].Shop.Wait(time.Minute)
 		waiting.Open()

@@ -80,7 +80,7 @@ func TestReconciliationFindsEachDifferenceOnceAcrossPages(t *testing.T) {
 		return []int{shop.Count("findings"), shop.Count("refunds"), shop.Count("order_history"), shop.Count("outbox"), len(provider.Events(""))}
 	}
 	before := rows()
-	provider.ForgetKeys()
+	require.NoError(t, provider.ForgetKeys())
 	shop.RunJob("reconcile")
 	assert.Equal(t, before, rows(), "a second run changes nothing")
 	assert.Empty(t, reconcileRuns(shop)[0].Findings)

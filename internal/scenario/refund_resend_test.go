@@ -38,7 +38,7 @@ func TestARefundWhoseReplyWasLostIsFoundAndNotSentAgain(t *testing.T) {
 	shop.WithoutWaiting(func() { placed.Refund(testkit.JSON{"amount": 1000}) })
 	require.Zero(t, placed.Now().Refunded, "the shop has not heard")
 
-	shop.Sandbox.ForgetKeys()
+	require.NoError(t, shop.Sandbox.ForgetKeys())
 	shop.RunJob("recover-payments")
 
 	assert.EqualValues(t, 1500, placed.Kept())

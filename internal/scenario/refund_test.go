@@ -188,7 +188,7 @@ func TestARefundIsNotSentAgainOnceItsKeyCannotBeTrusted(t *testing.T) {
 
 	stored := meet(sandbox.Stored500)
 	shop.RunJob("recover-payments") // meets the 500 again
-	shop.Sandbox.ForgetKeys()
+	require.NoError(t, shop.Sandbox.ForgetKeys())
 	shop.RunJob("recover-payments")
 	assert.Empty(t, stored.OpenFindings(), "it may still happen")
 	old := meet(sandbox.Down)
@@ -212,7 +212,7 @@ func TestARefundThatWasMadeCountsThoughAnotherDriverWasRefused(t *testing.T) {
 		require.NoError(t, err)
 		return func() {
 			require.NoError(t, shop.Sandbox.CloseDispute(dispute, true))
-			shop.Sandbox.ForgetKeys()
+			require.NoError(t, shop.Sandbox.ForgetKeys())
 		}
 	}
 

@@ -54,8 +54,8 @@ var orders = []mutant{
 		name: "stock-lock-order",
 		harm: "Stock is locked in the order in which it is stored, so two carts can deadlock.",
 		file: "internal/shop/inventory/reserve.go",
-		from: "ANY ($2::uuid[]) ORDER BY product_id",
-		to:   "ANY ($2::uuid[])",
+		from: "$2)::uuid[]) ORDER BY product_id",
+		to:   "$2)::uuid[])",
 		pkg:  scenario, tests: []string{"TestAnOrderLocksStockInTheOrderOfItsIDs"},
 	},
 	{

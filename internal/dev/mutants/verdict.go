@@ -28,7 +28,7 @@ var accidents = []struct {
 	{regexp.MustCompile(`\[(build|setup) failed\]`), "it does not compile"},
 	{regexp.MustCompile(`migrate the template database`), "its migration does not run"},
 	{regexp.MustCompile(`SQLSTATE (0A|22|42)|expected \d+ arguments|mismatched param|unused argument`), "its SQL is not valid"},
-	{regexp.MustCompile(`SQLSTATE (08|53|55P03|25P03)|failed to connect`), "PostgreSQL is down or too busy"},
+	{regexp.MustCompile(`SQLSTATE (08|53300|55P03|25P03)|failed to connect`), "PostgreSQL is down or too busy"},
 	{regexp.MustCompile(`test timed out|gave up waiting|deadline exceeded`), "time ran out"},
 	{regexp.MustCompile(`panic: |runtime error`), "it panics"},
 }
