@@ -1,6 +1,9 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"github.com/oncecart/oncecart/internal/app"
@@ -13,6 +16,11 @@ func serveCommand() *cobra.Command {
 	listen := cmd.Flags().String("listen", ":8080", "address to listen on")
 	noJobs := cmd.Flags().Bool("no-jobs", false, `leave the scheduled jobs to "oncecart job run"`)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		// In a crowd most memory is the connections' stacks, and by default the
+		// heap would be let grow by as much again.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(50)
+		}
 		ctx := cmd.Context()
 		settings, err := app.LoadSettings(environment(), *listen, app.NeedsAll)
 		if err != nil {

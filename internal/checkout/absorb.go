@@ -33,6 +33,8 @@ func absorb(tx database.Tx, o order.Order, report Report, why cause) error {
 
 func absorbAttempt(tx database.Tx, o order.Order, live payment.Payment, seen AttemptReport, why cause) error {
 	switch bound := is(live.ProviderID, seen.ProviderID) || is(live.IntentID, seen.IntentID); {
+	case bound && !live.Open() && seen.covers(live):
+		return nil // the usual webhook: it repeats what the reply said
 	case bound && (seen.State == Charged || seen.State == Dead):
 		return settle(tx, o, live, seen, why)
 	case bound && (seen.State == Declined || seen.State == Processing):

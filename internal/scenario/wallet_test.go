@@ -190,8 +190,8 @@ func TestAReferenceIsCreditedOnceForEver(t *testing.T) {
 		"another customer's reference is another credit")
 }
 
+// It does not run in parallel, since its crowd would starve the other tests.
 func TestAThousandTransfersAtOnceLoseNothing(t *testing.T) {
-	t.Parallel()
 	shop := testkit.NewShop(t, testkit.Instances(2))
 	customers, want := make([]testkit.Customer, 10), make([]int, 10)
 	for i := range customers {
@@ -207,16 +207,10 @@ func TestAThousandTransfersAtOnceLoseNothing(t *testing.T) {
 		transfers[i] = transfer{from, (from + 1 + random.IntN(9)) % 10, 1 + random.IntN(600)}
 	}
 
-	// Enough to keep every connection of both instances busy. The rest queue
-	// here rather than for a connection, where a slow machine would time them out.
-	inFlight := make(chan struct{}, 30)
-
 	replies := racing.All(len(transfers), func(i int) (reply testkit.Reply) {
-		inFlight <- struct{}{}
-		defer func() { <-inFlight }()
 		key, body := uuid.NewString(), testkit.JSON{"to_customer_id": customers[transfers[i].to].ID, "amount": transfers[i].amount}
 		// A client that is told to come back sends its key again.
-		for tries := 0; tries == 0 || reply.Status == http.StatusServiceUnavailable && tries < 20; tries++ {
+		for tries := 0; tries == 0 || reply.Status == http.StatusServiceUnavailable && tries < 100; tries++ {
 			reply = customers[transfers[i].from].PostKey(key, "/v1/wallet/transfers", body)
 		}
 		return reply

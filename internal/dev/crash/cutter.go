@@ -2,6 +2,7 @@ package crash
 
 import (
 	"bytes"
+	"regexp"
 	"sync/atomic"
 
 	"github.com/oncecart/oncecart/internal/dev/rig"
@@ -10,6 +11,9 @@ import (
 // The end of the statement on the wire, and also the tag of the server's answer.
 // The "COMMITTED" of a BEGIN goes on, so it does not match.
 var commit = []byte("COMMIT\x00")
+
+// A COMMIT that travels with other statements is prepared once, and then sent by name.
+var preparesCommit = regexp.MustCompile(`(stmtcache_\w+)\x00COMMIT\x00`)
 
 // cutter breaks database connections around a commit. The instance sees the same
 // either way, a COMMIT with no answer, but only one of the two has happened.
@@ -21,9 +25,14 @@ type cutter struct {
 
 func (c *cutter) tap() rig.Tap {
 	var doomed atomic.Bool
+	var prepared []byte
 	return rig.Tap{
 		ToServer: func(chunk []byte) bool {
-			if !bytes.Contains(chunk, commit) {
+			if parse := preparesCommit.FindSubmatch(chunk); parse != nil {
+				prepared = bytes.Clone(parse[1])
+				return true
+			}
+			if !bytes.Contains(chunk, commit) && (prepared == nil || !bytes.Contains(chunk, prepared)) {
 				return true
 			}
 			if takeOne(&c.before) {

@@ -147,9 +147,9 @@ func find(q *gorm.DB, request Request) (*Record, error) {
 }
 
 func store(tx database.Tx, request Request, reply Reply) error {
-	return tx.Exec(`
+	return tx.Queue(`
 		UPDATE idempotency_keys SET status = $3, body = $4, resource_id = $5
-		WHERE owner = $1 AND key = $2`, request.Owner, request.Key, reply.Status, reply.Body, reply.ResourceID).Error
+		WHERE owner = $1 AND key = $2`, request.Owner, request.Key, reply.Status, reply.Body, reply.ResourceID)
 }
 
 // Prune deletes up to limit keys that are older than retention.

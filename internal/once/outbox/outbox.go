@@ -48,13 +48,13 @@ func Add(tx database.Tx, subject uuid.UUID, eventType string, data any) error {
 		return fmt.Errorf("%s has %d bytes of data, and the limit is %d", eventType, len(encoded), maxDataBytes)
 	}
 	tx.NotifyAfterCommit(wakeChannel)
-	return tx.Exec(`
+	return tx.Queue(`
 		WITH stream AS (
 			INSERT INTO outbox_streams (subject, sequence) VALUES ($2, 1)
 			ON CONFLICT (subject) DO UPDATE SET sequence = outbox_streams.sequence + 1
 			RETURNING sequence)
 		INSERT INTO outbox (id, subject, sequence, type, data)
-		SELECT $1, $2, sequence, $3, $4 FROM stream`, database.NewID(), subject, eventType, string(encoded)).Error
+		SELECT $1, $2, sequence, $3, $4 FROM stream`, database.NewID(), subject, eventType, string(encoded))
 }
 
 // History returns a subject's events that have not been pruned, oldest first.

@@ -154,7 +154,7 @@ func (w *world) begin(work func(database.Tx) error) (commit func()) {
 	var open sync.WaitGroup
 	open.Go(func() {
 		w.inTx(func(tx database.Tx) error {
-			err := work(tx)
+			err := errors.Join(work(tx), tx.Exec(`SELECT`).Error) // which sends what work has queued
 			close(worked)
 			<-proceed
 			return err

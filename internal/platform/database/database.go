@@ -34,6 +34,7 @@ const (
 type DB struct {
 	gorm      *gorm.DB
 	pool      *sql.DB
+	traced    bool
 	deadlocks atomic.Int64
 	notifying sync.Map // the channels whose NOTIFY is about to be sent
 }
@@ -73,7 +74,7 @@ func Open(ctx context.Context, url string, maxConns int, options ...Option) (*DB
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("connect to PostgreSQL: %w", err), pool.Close())
 	}
-	return &DB{gorm: orm, pool: pool}, nil
+	return &DB{gorm: orm, pool: pool, traced: config.Tracer != nil}, nil
 }
 
 // ParseURL reads a connection string. Its error never repeats the password.

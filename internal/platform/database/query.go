@@ -1,17 +1,39 @@
 package database
 
-import "gorm.io/gorm"
+import (
+	"context"
+	stdsql "database/sql"
+
+	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm"
+)
 
 // Statements use PostgreSQL's own $1 placeholders. GORM leaves those alone, so
 // a slice arrives as an array, a struct as JSON, and the text runs in psql as
 // it stands. It does rewrite "?" and "@": keep both out of the SQL.
 
 // All returns every row of a statement, never nil. T is a struct or a scalar.
-func All[T any](q *gorm.DB, sql string, args ...any) ([]T, error) {
-	rows := make([]T, 0, 1)
-	// Find rather than Scan, which formats the statement for a log on every call.
-	err := q.Raw(sql, args...).Find(&rows).Error
-	return rows, err
+func All[T any](q *gorm.DB, sql string, args ...any) (found []T, err error) {
+	ctx := q.Statement.Context
+	line, inTx := q.Statement.ConnPool.(*pipeline)
+	if !inTx {
+		if _, limited := ctx.Deadline(); !limited {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, readTimeout)
+			defer cancel()
+		}
+		conn, err := q.Statement.ConnPool.(*stdsql.DB).Conn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer conn.Close()
+		line = &pipeline{Conn: conn}
+	}
+	_, err = line.send(ctx, sql, args, func(rows pgx.Rows) (err error) {
+		found, err = scan[T](rows)
+		return err
+	})
+	return found, err
 }
 
 // Maybe returns the first row of a statement, or nil if there is none.
@@ -42,8 +64,8 @@ func One[T any](q *gorm.DB, sql string, args ...any) (T, error) {
 
 // Changed runs a guarded write, and reports whether its WHERE clause let it through.
 func (tx Tx) Changed(sql string, args ...any) (bool, error) {
-	result := tx.Exec(sql, args...)
-	return result.RowsAffected > 0, result.Error
+	changed, err := tx.Count(sql, args...)
+	return changed > 0, err
 }
 
 // Count runs a write, and returns the number of rows that it changed.

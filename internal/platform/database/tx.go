@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/gorm"
 )
 
@@ -99,47 +98,39 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	defer cancel()
 
-	if _, err := conn.ExecContext(ctx, begin); err != nil {
-		return fmt.Errorf("begin: %w", err)
-	}
-	finished := false
+	line := &pipeline{Conn: conn, traced: db.traced}
+	committed := false
 	defer func() {
-		if !finished { // an error or a panic; if this fails too, the connection is gone
-			_, _ = conn.ExecContext(ctx, `ROLLBACK`)
+		if !committed { // an error or a panic
+			line.abandon(ctx)
 		}
 	}()
 
-	tx := db.Read(ctx)
-	tx.Statement.ConnPool = conn
 	var channels []string
-	if err := work(Tx{tx, &channels}); err != nil {
+	tx := Tx{db.Read(ctx), &channels}
+	tx.Statement.ConnPool = line
+	if err := tx.Queue(begin); err != nil {
+		return fmt.Errorf("begin: %w", err)
+	}
+	if err := work(tx); err != nil {
 		return err
 	}
-	if err := conn.Raw(stillSound); err != nil {
-		return err
-	}
-	finished = true
-	_, err = conn.ExecContext(ctx, `COMMIT`)
+	outcome, err := line.send(ctx, `COMMIT`, nil, nil)
+	committed = err == nil
 	db.notifySoon(channels)
-	if Unavailable(err) {
+	switch {
+	case Unavailable(err):
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
-	}
-	return err
-}
-
-// stillSound catches work that ignored a failed statement. PostgreSQL would turn
-// its COMMIT into a rollback, and report no error.
-func stillSound(driverConn any) error {
-	if conn, ok := driverConn.(*stdlib.Conn); ok && conn.Conn().PgConn().TxStatus() == 'E' {
+	case outcome.String() == "ROLLBACK": // which PostgreSQL does not call an error
 		return errors.New("a statement of the transaction failed, and its error was ignored")
 	}
-	return nil
+	return err
 }
 
 // Savepoint runs work so that its failure undoes only its own writes. Without
 // one, any failed statement aborts the whole transaction.
 func (tx Tx) Savepoint(work func() error) error {
-	if err := tx.Exec(`SAVEPOINT attempt`).Error; err != nil {
+	if err := tx.Queue(`SAVEPOINT attempt`); err != nil {
 		return err
 	}
 	err := work()

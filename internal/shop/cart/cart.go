@@ -49,13 +49,13 @@ type Delivery struct {
 
 // Create inserts a cart with a quantity of each product.
 func Create(tx database.Tx, c Cart, productIDs []string, quantities []int64) error {
-	return tx.Exec(`
+	return tx.Queue(`
 		WITH cart AS (
 			INSERT INTO carts (id, customer_id, email, shipping_address, shipping_method, coupon_code)
 			VALUES ($1, $2, $3, $4, $5, $6)
 		)
 		INSERT INTO cart_items (cart_id, product_id, quantity) SELECT $1, unnest($7::uuid[]), unnest($8::integer[])`,
-		c.ID, c.CustomerID, c.Email, c.ShippingAddress, c.ShippingMethod, c.CouponCode, productIDs, quantities).Error
+		c.ID, c.CustomerID, c.Email, c.ShippingAddress, c.ShippingMethod, c.CouponCode, productIDs, quantities)
 }
 
 // BeginEdit must come before any change to a cart. It raises the version, and its

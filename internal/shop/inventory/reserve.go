@@ -66,7 +66,7 @@ func OutOfStock(short []Shortage) error {
 // MarkPaid moves an order's units from RESERVED to DEDUCTED. They left the count
 // when they were reserved, so paying never waits for a hot stock row.
 func MarkPaid(tx database.Tx, orderID uuid.UUID) error {
-	return tx.Exec(`UPDATE reservations SET status = 'DEDUCTED' WHERE order_id = $1 AND status = 'RESERVED'`, orderID).Error
+	return tx.Queue(`UPDATE reservations SET status = 'DEDUCTED' WHERE order_id = $1 AND status = 'RESERVED'`, orderID)
 }
 
 // MarkShipped moves an order's units from DEDUCTED to OCCUPIED.

@@ -21,8 +21,8 @@ type Entry struct {
 
 // Note adds an entry to an order's history.
 func Note(tx database.Tx, id uuid.UUID, kind, text, cause string) error {
-	return tx.Exec(`INSERT INTO order_history (order_id, kind, text, cause) VALUES ($1, $2, $3, $4)`,
-		id, kind, text, cause).Error
+	return tx.Queue(`INSERT INTO order_history (order_id, kind, text, cause) VALUES ($1, $2, $3, $4)`,
+		id, kind, text, cause)
 }
 
 // Timeline returns an order's history and messages, oldest first.
