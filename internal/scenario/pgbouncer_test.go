@@ -34,8 +34,8 @@ var racesThroughPgBouncer = []string{
 	"TestAnOrderGoesFromCartToCompleted",
 }
 
+// It does not run in parallel, since the races that it starts do.
 func TestTheRacesHoldThroughPgBouncerInTransactionMode(t *testing.T) {
-	t.Parallel()
 	direct := testdb.EmptyURL(t)
 	pooler, log := startPgBouncer(t, direct)
 	self, err := os.Executable()

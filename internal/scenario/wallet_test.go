@@ -207,13 +207,9 @@ func TestAThousandTransfersAtOnceLoseNothing(t *testing.T) {
 		transfers[i] = transfer{from, (from + 1 + random.IntN(9)) % 10, 1 + random.IntN(600)}
 	}
 
-	replies := racing.All(len(transfers), func(i int) (reply testkit.Reply) {
-		key, body := uuid.NewString(), testkit.JSON{"to_customer_id": customers[transfers[i].to].ID, "amount": transfers[i].amount}
-		// A client that is told to come back sends its key again.
-		for tries := 0; tries == 0 || reply.Status == http.StatusServiceUnavailable && tries < 100; tries++ {
-			reply = customers[transfers[i].from].PostKey(key, "/v1/wallet/transfers", body)
-		}
-		return reply
+	replies := racing.All(len(transfers), func(i int) testkit.Reply {
+		body := testkit.JSON{"to_customer_id": customers[transfers[i].to].ID, "amount": transfers[i].amount}
+		return customers[transfers[i].from].Post("/v1/wallet/transfers", body)
 	})
 
 	for i, reply := range replies {

@@ -62,9 +62,29 @@ func (c *Client) PostKey(key, path string, body any) Reply {
 // A test may hold a request up on purpose, but not for this long.
 var httpClient = &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
 
+const (
+	// A shop gives up on getting a connection after this long. Any other 503 is quicker.
+	overloadedAfter = 5 * time.Second
+	overloadedTries = 20
+)
+
 // Do sends a request. A string or []byte body goes as it is, and any other as
 // JSON. The exchange must fit api/openapi.yaml, and must not end in a 500.
+//
+// A race on a slow machine can overload the shop. Then Do sends the same request
+// again, as the 503 asks any client to.
 func (c *Client) Do(method, path string, body any, headers ...string) Reply {
+	c.shop.T.Helper()
+	for try := 1; ; try++ {
+		start := time.Now()
+		reply := c.send(method, path, body, headers)
+		if reply.Status != http.StatusServiceUnavailable || time.Since(start) < overloadedAfter || try == overloadedTries {
+			return reply
+		}
+	}
+}
+
+func (c *Client) send(method, path string, body any, headers []string) Reply {
 	t := c.shop.T
 	t.Helper()
 	sent := encode(t, body)

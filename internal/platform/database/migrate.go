@@ -30,12 +30,12 @@ func Migrate(url string, action func(*migrate.Migrate) error) error {
 		return err
 	}
 	pool := stdlib.OpenDB(*config)
-	defer pool.Close() //nolint:errcheck // nothing is left to flush
+	defer pool.Close()
 	target, err := migratepgx.WithInstance(pool, &migratepgx.Config{})
 	if err != nil {
 		return fmt.Errorf("connect to PostgreSQL: %w", err)
 	}
-	defer target.Close() //nolint:errcheck // nothing is left to flush
+	defer target.Close()
 	migrator, err := migrate.NewWithInstance("embedded", source, "postgres", target)
 	if err != nil {
 		return err

@@ -42,7 +42,7 @@ func Listen(ctx context.Context, url, channel string, wake func()) error {
 	if err != nil {
 		return fmt.Errorf("listen: %w", err)
 	}
-	defer conn.Close(ctx) //nolint:errcheck // nothing is left to flush
+	defer conn.Close(ctx)
 
 	_, err = conn.Exec(ctx, `LISTEN `+pgx.Identifier{channel}.Sanitize())
 	for err == nil {

@@ -87,7 +87,7 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 	if err != nil {
 		return fmt.Errorf("get a connection: %w", err)
 	}
-	defer conn.Close() //nolint:errcheck // only hands it back; the pool discards a broken one
+	defer conn.Close()
 
 	// From here on a caller that hangs up no longer interrupts us, since that
 	// would cost the connection and leave the commit in doubt.

@@ -63,10 +63,10 @@ func TestEveryListAndAnEmptyCartFitTheDocument(t *testing.T) {
 	shop.RunJob("reconcile")
 
 	order.Owner.NewCart(testkit.JSON{})
-	for _, list := range strings.Fields("products shipping-methods orders wallet wallet/entries") {
+	for list := range strings.FieldsSeq("products shipping-methods orders wallet wallet/entries") {
 		order.Owner.Get("/v1/" + list).Require(http.StatusOK)
 	}
-	for _, list := range strings.Fields("products shipping-methods tax-rates coupons orders jobs reconciliations findings audit") {
+	for list := range strings.FieldsSeq("products shipping-methods tax-rates coupons orders jobs reconciliations findings audit") {
 		shop.Admin.Get("/v1/admin/" + list).Require(http.StatusOK)
 	}
 	shop.Admin.Get(order.AdminPath() + "/timeline").Require(http.StatusOK)
