@@ -33,7 +33,7 @@ func seedCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "seed", Short: "Load the sample shop into an empty database", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withApp(cmd.Context(), app.NeedsDatabase, func(shop *app.App) error {
+			return withApp(cmd, app.NeedsDatabase, func(shop *app.App) error {
 				return sample.Seed(cmd.Context(), shop.DB, shop.Settings.Currency)
 			})
 		},

@@ -30,7 +30,7 @@ func importCommand() *cobra.Command {
 			return err
 		}
 		defer file.Close()
-		return withApp(cmd.Context(), app.NeedsDatabase, func(shop *app.App) error {
+		return withApp(cmd, app.NeedsDatabase, func(shop *app.App) error {
 			progress, clearBar := progressBar()
 			report, err := shop.Shop.ImportProducts(cmd.Context(), file, checkout.ImportOptions{DryRun: *dryRun, Progress: progress})
 			clearBar()

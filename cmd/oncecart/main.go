@@ -55,12 +55,13 @@ func logger(level slog.Level) *slog.Logger {
 }
 
 // withApp runs a command that needs the shop, but serves nothing.
-func withApp(ctx context.Context, required []string, run func(*app.App) error) error {
+func withApp(cmd *cobra.Command, required []string, run func(*app.App) error) error {
 	settings, err := app.LoadSettings(environment(), "", required)
 	if err != nil {
 		return err
 	}
-	shop, err := app.Open(ctx, settings, logger(settings.LogLevel))
+	settings.DryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without it
+	shop, err := app.Open(cmd.Context(), settings, logger(settings.LogLevel))
 	if err != nil {
 		return err
 	}

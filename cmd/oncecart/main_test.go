@@ -187,6 +187,18 @@ func TestInstancesThatStartTogetherMigrateOnceAndServeNoDemo(t *testing.T) {
 	assert.Regexp(t, `(?s)ADMIN_API_KEY.*DATABASE_URL.*STRIPE_SECRET_KEY.*STRIPE_WEBHOOK_SECRET`, start(t, nil, "serve").exits(1))
 }
 
+func TestADryRunDoesNotDecideTheCurrency(t *testing.T) {
+	t.Parallel()
+	file, url := filepath.Join(t.TempDir(), "products.csv"), testdb.URL(t)
+	require.NoError(t, os.WriteFile(file, []byte("sku,name,price,stock\nmug,Mug,25,10\n"), 0o600))
+	dollars, euros := app.Environment{"DATABASE_URL": url}, app.Environment{"DATABASE_URL": url, "CURRENCY": "EUR"}
+
+	start(t, dollars, "import", file, "--dry-run").exits(0)
+	start(t, euros, "import", file).exits(0)
+
+	assert.Contains(t, start(t, dollars, "import", file, "--dry-run").exits(1), "holds a shop in EUR")
+}
+
 func TestMigrateGoesUpDownAndUp(t *testing.T) {
 	t.Parallel()
 	settings := app.Environment{"DATABASE_URL": testdb.EmptyURL(t)}

@@ -17,7 +17,7 @@ func jobCommand() *cobra.Command {
 	cmd.AddCommand(&cobra.Command{
 		Use: "run NAME", Short: "Run recover-payments, expire-orders, reconcile or prune, once", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withApp(cmd.Context(), app.NeedsProvider, func(shop *app.App) error {
+			return withApp(cmd, app.NeedsProvider, func(shop *app.App) error {
 				_, err := shop.Shop.RunJob(cmd.Context(), args[0])
 				if fault.Is(err, fault.JobRunning) { // the work is being done, so cron has nothing to report
 					cmd.Println(err)

@@ -73,7 +73,11 @@ func (a *App) wire(ctx context.Context, options []database.Option) (err error) {
 		return err
 	}
 	a.onClose(func() { _ = a.DB.Close() })
-	if err := a.DB.InTx(ctx, func(tx database.Tx) error { return catalog.UseCurrency(tx, s.Currency) }); err != nil {
+	settleCurrency := catalog.UseCurrency
+	if s.DryRun {
+		settleCurrency = catalog.RequireCurrency
+	}
+	if err := a.DB.InTx(ctx, func(tx database.Tx) error { return settleCurrency(tx, s.Currency) }); err != nil {
 		return err
 	}
 

@@ -53,6 +53,9 @@ type Settings struct {
 
 	LogLevel slog.Level `env:"LOG_LEVEL" envDefault:"info"`
 	Tracing  TracingSettings
+
+	// DryRun is set by a command that must not decide a new shop's currency.
+	DryRun bool
 }
 
 // What each kind of command cannot do without.

@@ -12,7 +12,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const deadlockDetected = "40P01"
+const (
+	deadlockDetected = "40P01"
+	noSuchSavepoint  = "3B001"
+)
 
 // Violates reports whether err is a violation of one of the named constraints.
 func Violates(err error, constraints ...string) bool {

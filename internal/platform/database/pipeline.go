@@ -21,7 +21,9 @@ const maxQueued = 64
 //
 // A round trip costs more than most statements do, and a row stays locked for
 // every trip until the commit. PostgreSQL still runs the statements one by one,
-// in order and each with its own snapshot, so no guarantee changes.
+// in order and each with its own snapshot, so no guarantee changes. But a
+// connection prepares a new statement before it runs any: if that waits for a
+// table's lock ahead of BEGIN, only the transaction's deadline ends the wait.
 type pipeline struct {
 	*sql.Conn
 	queued pgx.Batch

@@ -75,6 +75,19 @@ func TestQueuedWritesRollBackWithTheirTransactionOrSavepoint(t *testing.T) {
 	assert.Equal(t, []int{2, 4}, stored())
 }
 
+func TestAFailureAheadOfAQueuedSavepointIsReportedAsItself(t *testing.T) {
+	t.Parallel()
+	db, stored := newNumbers(t)
+
+	err := db.InTx(t.Context(), func(tx database.Tx) error {
+		require.NoError(t, errors.Join(tx.Queue(insertNumber, 1), tx.Queue(insertNumber, 1)))
+		return tx.Savepoint(func() error { return tx.Exec(insertNumber, 2).Error })
+	})
+
+	assert.True(t, database.Violates(err, "once"), "%v", err)
+	assert.Empty(t, stored())
+}
+
 func TestARowIsReadByGORMsColumnNames(t *testing.T) {
 	t.Parallel()
 	type Inner struct{ OrderID uuid.UUID }

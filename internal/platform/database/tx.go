@@ -137,7 +137,8 @@ func (tx Tx) Savepoint(work func() error) error {
 	if err == nil {
 		return nil // COMMIT releases it, which saves a round trip
 	}
-	if undoErr := tx.Exec(`ROLLBACK TO SAVEPOINT attempt`).Error; undoErr != nil {
+	// A failure before the queued SAVEPOINT ran leaves none to go back to, and is the one to report.
+	if undoErr := tx.Exec(`ROLLBACK TO SAVEPOINT attempt`).Error; undoErr != nil && sqlState(undoErr) != noSuchSavepoint {
 		return undoErr
 	}
 	return err

@@ -143,8 +143,13 @@ func UseCurrency(tx database.Tx, currency money.Currency) error {
 	if err := tx.Exec(`INSERT INTO shop (currency) VALUES ($1) ON CONFLICT DO NOTHING`, currency).Error; err != nil {
 		return err
 	}
-	stored, err := database.One[string](tx.DB, `SELECT currency FROM shop`)
-	if err == nil && stored != string(currency) {
+	return RequireCurrency(tx, currency)
+}
+
+// RequireCurrency refuses a currency other than the recorded one, and records none.
+func RequireCurrency(tx database.Tx, currency money.Currency) error {
+	stored, err := database.OneOr[string](tx.DB, nil, `SELECT currency FROM shop`)
+	if stored != "" && stored != string(currency) {
 		return fmt.Errorf("CURRENCY is %s, but this database holds a shop in %s: set CURRENCY=%[2]s or use a new database",
 			currency, stored)
 	}
