@@ -26,8 +26,8 @@ import (
 // The secrets of every test shop.
 const (
 	AdminKey      = "test-admin-key-0123456789"
-	StripeKey     = "sk_test_testkit" //nolint:gosec // only the sandbox accepts it
-	WebhookSecret = "whsec_testkit"   //nolint:gosec // likewise
+	StripeKey     = "sk_test_testkit"
+	WebhookSecret = "whsec_testkit"
 )
 
 // Shop is a running shop. It starts with a "mug" at 2500, of which ten are in

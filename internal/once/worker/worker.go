@@ -60,7 +60,7 @@ func Backoff(tries int, first, limit time.Duration) time.Duration {
 		wait *= 2
 	}
 	wait = min(wait, limit)
-	return wait - rand.N(wait/2+1) //nolint:gosec // jitter needs no secrecy
+	return wait - rand.N(wait/2+1)
 }
 
 // Sleep waits for d, and reports false if ctx ended first.
