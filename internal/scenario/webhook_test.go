@@ -204,6 +204,7 @@ func TestAWebhookAndAReplyThatQueueForTheOrderPayOnce(t *testing.T) {
 	require.NoError(t, shop.DB.InTx(t.Context(), func(tx database.Tx) error {
 		_, err := order.Lock(tx, placed.ID)
 		webhook = racing.Go(func() testkit.Reply { return shop.TryEvent(placed.ProviderEvents()[0]) })
+		racing.UntilBlocked(t, shop.DB, 1) // the webhook first, since it is the reply that holds a stale payment
 		charged.Open()
 		racing.UntilBlocked(t, shop.DB, 2)
 		return err
