@@ -11,6 +11,7 @@ import (
 	"github.com/oncecart/oncecart/internal/platform/database"
 	"github.com/oncecart/oncecart/internal/platform/fault"
 	"github.com/oncecart/oncecart/internal/shop/order"
+	"github.com/oncecart/oncecart/internal/shop/payment"
 )
 
 func TestTheSchemaRefusesWhatNoCodeMayDo(t *testing.T) {
@@ -55,4 +56,21 @@ func TestOfManyEqualTransitionsOneMovesTheOrder(t *testing.T) {
 	assert.Equal(t, 1, shop.Count("order_history WHERE status = 'CANCELLED'"))
 	_, err := transition(order.Cancelled, order.Paid)
 	assert.True(t, fault.Is(err, fault.InvalidTransition))
+}
+
+// Over HTTP the order's own transition stands behind this guard, and would hide its loss.
+func TestOfManyReportsOfOneChargeOneSettlesThePayment(t *testing.T) {
+	t.Parallel()
+	shop := testkit.NewShop(t, testkit.NoWorkers(), testkit.NoWebhooks(), testkit.Damaged()) // its order is left unpaid
+	open := shop.NewOrder().Pay(testkit.ThreeDSecureCard)
+
+	settled := racing.All(10, func(int) *payment.Payment {
+		succeeded, err := database.Returning(t.Context(), shop.DB, func(tx database.Tx) (*payment.Payment, error) {
+			return payment.Succeed(tx, open.ID, string(open.ProviderID))
+		})
+		require.NoError(t, err)
+		return succeeded
+	})
+
+	assert.Equal(t, map[bool]int{true: 1, false: 9}, testkit.Tally(settled, func(p *payment.Payment) bool { return p != nil }))
 }

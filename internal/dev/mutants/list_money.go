@@ -40,7 +40,7 @@ var payments = []mutant{
 		file: "internal/shop/payment/advance.go",
 		from: " AND status IN ('INITIATED', 'PENDING') RETURNING *`, id, database.NullText(intentID))",
 		to:   " RETURNING *`, id, database.NullText(intentID))",
-		pkg:  scenario, tests: []string{"TestAWebhookAndAReplyThatQueueForTheOrderPayOnce"},
+		pkg:  scenario, tests: []string{"TestOfManyReportsOfOneChargeOneSettlesThePayment"},
 	},
 	{
 		name: "amount-check",
