@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -16,10 +15,8 @@ func serveCommand() *cobra.Command {
 	listen := cmd.Flags().String("listen", ":8080", "address to listen on")
 	noJobs := cmd.Flags().Bool("no-jobs", false, `leave the scheduled jobs to "oncecart job run"`)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		// In a crowd most memory is the connections' stacks, and by default the
-		// heap would be let grow by as much again.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(50)
+			paceCollector()
 		}
 		ctx := cmd.Context()
 		settings, err := app.LoadSettings(environment(), *listen, app.NeedsAll)

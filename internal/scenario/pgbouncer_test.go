@@ -32,6 +32,24 @@ var racesThroughPgBouncer = []string{
 	"TestShippingTwiceAtOnceOnTwoInstancesIsOneShipment",
 	"TestAWebhookThatComesThreeTimesIsOnePaidEventAndOneReceipt",
 	"TestAnOrderGoesFromCartToCompleted",
+	"TestEveryTransactionHasItsLimits",
+}
+
+func TestEveryTransactionHasItsLimits(t *testing.T) {
+	t.Parallel()
+	db := testkit.NewShop(t, testkit.NoWorkers()).Instances[0].Shop.DB
+
+	limits, err := database.Returning(t.Context(), db, func(tx database.Tx) ([]string, error) {
+		return database.All[string](tx.DB, `
+			SELECT current_setting(name) FROM unnest('{lock_timeout,idle_in_transaction_session_timeout}'::text[]) name`)
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"10s", "7s"}, limits)
+
+	outside, err := database.One[string](db.Read(t.Context()), `SELECT current_setting('lock_timeout')`)
+	require.NoError(t, err)
+	pooled := os.Getenv(testkit.PoolerVariable) != ""
+	assert.Equal(t, pooled, outside == "0", "a session has the limits only if it is not shared")
 }
 
 // It does not run in parallel, since the races that it starts do.

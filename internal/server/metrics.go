@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/oncecart/oncecart/internal/checkout"
+	"github.com/oncecart/oncecart/internal/checkout/report"
 	"github.com/oncecart/oncecart/internal/once"
 )
 
@@ -45,8 +46,16 @@ func (m metrics) measure(c *gin.Context) {
 	start := time.Now()
 	c.Next()
 	m.requests.WithLabelValues(routeOf(c), strconv.Itoa(c.Writer.Status())).Observe(time.Since(start).Seconds())
-	if layer := c.Writer.Header().Get("Duplicate-Guard"); layer != "" {
-		m.duplicates.WithLabelValues(layer).Inc()
+}
+
+// countDuplicates counts the answers that name a layer, here and for the back office's overview.
+func (m metrics) countDuplicates(overview *report.Duplicates) gin.HandlerFunc {
+	return func(c *gin.Context) {
+		c.Next()
+		if layer := c.Writer.Header().Get("Duplicate-Guard"); layer != "" {
+			m.duplicates.WithLabelValues(layer).Inc()
+			overview.Add(once.Layer(layer), 1)
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func New(deps Deps) (*gin.Engine, error) {
 	shop := deps.API.Shop
 	metrics := newMetrics(shop)
 	router.Use(metrics.measure, logRequests(deps.Log), restrictBrowsers(shop.PublicURL), allowOrigins(shop.OtherOrigins),
-		httpkit.Handle(limitRate(deps.RateLimit)), httpkit.Handle(requireTextURL), countDuplicates(deps.Duplicates))
+		httpkit.Handle(limitRate(deps.RateLimit)), httpkit.Handle(requireTextURL), metrics.countDuplicates(deps.Duplicates))
 
 	router.GET("/metrics", httpkit.Handle(deps.API.RequireAdmin), gin.WrapH(metrics.handler()))
 	router.GET("/healthz", func(c *gin.Context) { c.JSON(http.StatusOK, gin.H{"status": "ok"}) })

@@ -17,14 +17,15 @@ type Cache interface {
 	Set(ctx context.Context, key string, value []byte, ttl time.Duration)
 }
 
-func (k Keys) recall(ctx context.Context, request Request) (*Record, error) {
-	if k.Cache != nil {
-		var record Record
-		if value, found := k.Cache.Get(ctx, request.cacheKey()); found && json.Unmarshal(value, &record) == nil {
-			return &record, nil
-		}
+func (k Keys) recall(ctx context.Context, request Request) *Record {
+	if k.Cache == nil {
+		return nil
 	}
-	return find(k.DB.Read(ctx), request)
+	var record Record
+	if value, found := k.Cache.Get(ctx, request.cacheKey()); !found || json.Unmarshal(value, &record) != nil {
+		return nil
+	}
+	return &record
 }
 
 func (k Keys) remember(ctx context.Context, request Request, record Record) {

@@ -70,15 +70,9 @@ type Keys struct {
 // Do runs work and stores its reply, or returns the reply that is stored. If
 // work fails, the key rolls back with it and stays free for another try.
 func (k Keys) Do(ctx context.Context, request Request, work func(database.Tx) (Reply, error)) (Reply, error) {
-	// Only a short cut: most retries come after the first request has finished.
-	earlier, err := k.recall(ctx, request)
-	if err != nil {
-		return Reply{}, err
-	}
-	if earlier != nil {
+	if earlier := k.recall(ctx, request); earlier != nil {
 		return earlier.replay(request)
 	}
-
 	reply, err := database.Returning(ctx, k.DB, func(tx database.Tx) (Reply, error) {
 		first, err := claim(tx, request)
 		if err != nil {
@@ -101,11 +95,15 @@ func (k Keys) Do(ctx context.Context, request Request, work func(database.Tx) (R
 
 // Finished reports whether a request with this key has committed.
 func (k Keys) Finished(ctx context.Context, request Request) (bool, error) {
-	record, err := k.recall(ctx, request)
+	if k.recall(ctx, request) != nil {
+		return true, nil
+	}
+	record, err := find(k.DB.Read(ctx), request)
 	return record != nil, err
 }
 
-// claim inserts the key. If a twin has inserted it and is still running,
+// claim inserts the key. Looking for it first would cost every new request a
+// round trip, and prove nothing. If a twin has inserted it and is still running,
 // PostgreSQL makes us wait: its commit makes us second, its rollback first.
 func claim(tx database.Tx, request Request) (first bool, err error) {
 	waiting, cancel := context.WithTimeout(tx.Statement.Context, twinWait)

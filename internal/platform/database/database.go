@@ -56,7 +56,10 @@ func Open(ctx context.Context, url string, maxConns int, options ...Option) (*DB
 	for _, option := range options {
 		option(config)
 	}
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(scanTimesInUTC))
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		scanTimesInUTC(conn)
+		return limitSession(ctx, conn)
+	}))
 	pool.SetMaxOpenConns(maxConns)
 	pool.SetMaxIdleConns(maxConns)
 	pool.SetConnMaxLifetime(connectionLifetime)
@@ -90,13 +93,12 @@ func ParseURL(url string) (*pgx.ConnConfig, error) {
 	return config, nil
 }
 
-func scanTimesInUTC(_ context.Context, conn *pgx.Conn) error {
+func scanTimesInUTC(conn *pgx.Conn) {
 	conn.TypeMap().RegisterType(&pgtype.Type{
 		Name:  "timestamptz",
 		OID:   pgtype.TimestamptzOID,
 		Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 	})
-	return nil
 }
 
 // Read returns a handle on the pool, for statements that need no transaction.

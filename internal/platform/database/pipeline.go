@@ -22,8 +22,8 @@ const maxQueued = 64
 // A round trip costs more than most statements do, and a row stays locked for
 // every trip until the commit. PostgreSQL still runs the statements one by one,
 // in order and each with its own snapshot, so no guarantee changes. But a
-// connection prepares a new statement before it runs any: if that waits for a
-// table's lock ahead of BEGIN, only the transaction's deadline ends the wait.
+// connection prepares a new statement before it runs any: if behind PgBouncer
+// that waits for a table's lock, only the transaction's deadline ends the wait.
 type pipeline struct {
 	*sql.Conn
 	queued pgx.Batch
@@ -34,8 +34,10 @@ type pipeline struct {
 // Queue runs a write whose result is not needed, at the latest with the commit.
 // Its failure may therefore be reported by a later statement.
 func (tx Tx) Queue(sql string, args ...any) error {
-	return tx.Statement.ConnPool.(*pipeline).queue(tx.Statement.Context, sql, args)
+	return tx.line().queue(tx.Statement.Context, sql, args)
 }
+
+func (tx Tx) line() *pipeline { return tx.Statement.ConnPool.(*pipeline) }
 
 func (p *pipeline) queue(ctx context.Context, sql string, args []any) error {
 	switch {

@@ -70,8 +70,8 @@ func (tx Tx) Changed(sql string, args ...any) (bool, error) {
 
 // Count runs a write, and returns the number of rows that it changed.
 func (tx Tx) Count(sql string, args ...any) (int64, error) {
-	result := tx.Exec(sql, args...)
-	return result.RowsAffected, result.Error
+	tag, err := tx.line().send(tx.Statement.Context, sql, args, nil)
+	return tag.RowsAffected(), err
 }
 
 // FirstOr returns the first row of a query that GORM builds, or missing if there is none.

@@ -20,14 +20,14 @@ var schemas sync.Map
 // lacks is skipped, and a NULL leaves the zero value. It only leaves out the
 // detour through database/sql, which costs more than the reading does.
 func scan[T any](rows pgx.Rows) ([]T, error) {
+	fields, err := fieldsOf(reflect.TypeFor[T]())
+	if err != nil {
+		return nil, err
+	}
 	found := []T{}
 	for rows.Next() {
 		found = append(found, *new(T))
 		row := reflect.ValueOf(&found[len(found)-1]).Elem()
-		fields, err := fieldsOf(row.Type())
-		if err != nil {
-			return nil, err
-		}
 		for i, column := range rows.FieldDescriptions() {
 			value, target := rows.RawValues()[i], row
 			if field := fields[column.Name]; field != nil {

@@ -10,12 +10,8 @@ import (
 )
 
 const (
-	// The limits travel with BEGIN: that costs no round trip, and holds behind
-	// PgBouncer, where a session setting would not. The idle limit is shorter
-	// than any lease, so a paused process cannot block its replacement.
-	limits        = `; SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = '7s'`
-	begin         = `BEGIN ISOLATION LEVEL READ COMMITTED` + limits
-	beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY` + limits
+	begin         = `BEGIN ISOLATION LEVEL READ COMMITTED`
+	beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`
 
 	// A queue for connections this long means overload: refuse, and let it drain.
 	poolWait = 5 * time.Second
@@ -109,7 +105,7 @@ func (db *DB) transact(ctx context.Context, begin string, work func(Tx) error) e
 	var channels []string
 	tx := Tx{db.Read(ctx), &channels}
 	tx.Statement.ConnPool = line
-	if err := tx.Queue(begin); err != nil {
+	if err := line.begin(ctx, begin); err != nil {
 		return fmt.Errorf("begin: %w", err)
 	}
 	if err := work(tx); err != nil {

@@ -70,12 +70,7 @@ func products(q *gorm.DB) *gorm.DB {
 
 // Get returns a product, active or not, by its SKU in any letter case.
 func Get(q *gorm.DB, sku string) (Product, error) {
-	var product Product
-	found := products(q).Where("lower(sku) = lower(?)", sku).Find(&product)
-	if found.Error == nil && found.RowsAffected == 0 {
-		return product, ErrNoProduct
-	}
-	return product, found.Error
+	return database.FirstOr[Product](products(q).Where("lower(sku) = lower(?)", sku), ErrNoProduct)
 }
 
 // Filter narrows a list of products.

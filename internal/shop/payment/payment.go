@@ -83,11 +83,12 @@ func (p Payment) Disputed() bool { return p.Dispute == DisputeOpen || p.Dispute 
 // Insert stores an attempt as INITIATED, claimed by the caller. uk_payments_live
 // refuses it while the order has another that did not fail.
 func Insert(tx database.Tx, p Payment) (Payment, error) {
-	return database.One[Payment](tx.DB, `
+	p.ID, p.Status = database.NewID(), Initiated
+	return p, tx.Queue(`
 		INSERT INTO payments (id, order_id, attempt, method, amount, currency, status,
 			description, email, payment_method, return_url, due_at)
-		VALUES ($1, $2, $3, $4, $5, $6, 'INITIATED', $7, $8, $9, $10, now() + $11) RETURNING *`,
-		database.NewID(), p.OrderID, p.Attempt, p.Method, p.Amount, p.Currency,
+		VALUES ($1, $2, $3, $4, $5, $6, 'INITIATED', $7, $8, $9, $10, now() + $11)`,
+		p.ID, p.OrderID, p.Attempt, p.Method, p.Amount, p.Currency,
 		p.Description, p.Email, p.PaymentMethod, p.ReturnURL, claimFor)
 }
 
