@@ -2,7 +2,10 @@ package localpg
 
 import (
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -56,10 +59,24 @@ func (s *Server) prepareDraft(draft string) error {
 	return errors.Join(
 		writeSynced(s.folder.path(passwordFile), password),
 		os.Mkdir(s.folder.path(draft), 0o700),
-		os.WriteFile(s.folder.path(draft, passwordFile), []byte(password), 0o600),
+		os.WriteFile(s.folder.path(draft, passwordFile), []byte(verifier(password)), 0o600),
 		s.account.own(s.folder.path(draft, passwordFile)),
 		s.account.own(s.folder.path(draft)),
 	)
+}
+
+// verifier is the password as PostgreSQL stores it (RFC 5802), with one round of
+// hashing. Its own 4,096 protect a guessable password, and slow every connection.
+func verifier(password string) string {
+	sign := func(key []byte, text string) []byte {
+		mac := hmac.New(sha256.New, key)
+		mac.Write([]byte(text))
+		return mac.Sum(nil)
+	}
+	salt, encode := rand.Text(), base64.StdEncoding.EncodeToString
+	salted := sign([]byte(password), salt+"\x00\x00\x00\x01")
+	storedKey := sha256.Sum256(sign(salted, "Client Key"))
+	return fmt.Sprintf("SCRAM-SHA-256$1:%s$%s:%s", encode([]byte(salt)), encode(storedKey[:]), encode(sign(salted, "Server Key")))
 }
 
 // removeDrafts does its best. The initdb of a killed run may still be writing,
