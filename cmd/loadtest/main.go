@@ -67,7 +67,6 @@ func benchCommand() *cobra.Command {
 	flags.DurationVar(&options.WarmUp, "warm-up", 2*time.Second, "how long each run goes unmeasured")
 	flags.DurationVar(&options.Duration, "duration", 10*time.Second, "how long each run is measured")
 	flags.IntVar(&options.Stored, "stored", 1_000_000, "how many orders the full shop has")
-	flags.Float64Var(&options.Peer, "peer", 0, "another shop's purchases a second on this machine, to compare with")
 	flags.StringArrayVar(&options.Settings, "set", nil, "a setting for the instance, such as DATABASE_POOL=8")
 	flags.StringVar(&options.Profiles, "profiles", "", "folder for CPU profiles and pgbench's script; needs a build with -tags profile")
 	cmd.MarkFlagsMutuallyExclusive("full", "only")

@@ -1,19 +1,21 @@
-// Starts the peer in this folder, and has 16 guests at a time buy from it.
-import { spawn } from "node:child_process";
+// Starts the peer in this folder, and has 16 guests at a time buy from it and from Oncecart, in turns.
+import { execFile, spawn } from "node:child_process";
 import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { openSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import pg from "pg";
 import * as peer from "./peer.mjs";
 
 const CLIENTS = 16;
-const RUNS = 3;
-const WARM_UP_SECONDS = 10;
+const ROUNDS = 5;
+const WARM_UP_SECONDS = 60; // Node.js compiles its hot code as it goes
 const RUN_SECONDS = 20;
 const START_SECONDS = 120;
 
+const bin = process.argv[2];
 process.chdir(import.meta.dirname);
 const port = await freePort();
 const log = openSync("peer.log", "w");
@@ -96,6 +98,16 @@ async function run(shop, seconds) {
   return { rate: ((await paidOrders()) - before) / elapsed, p50: percentile(0.5), p99: percentile(0.99), errors };
 }
 
+/** @returns {Promise<number>} Oncecart's purchases a second, while the peer is idle */
+async function runOncecart() {
+  const flags = ["--only=spread", "--rounds=1", `--clients=${CLIENTS}`, `--duration=${RUN_SECONDS}s`];
+  const { stdout } = await promisify(execFile)(`${bin}/loadtest`, ["bench", `--binary=${bin}/oncecart`, ...flags]);
+  return Number(stdout.match(/purchases_per_s=(\d+)/)[1]);
+}
+
+/** @type {(figures: number[]) => string} */
+const median = (figures) => figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)].toFixed(1);
+
 for (const step of peer.setUp) {
   const [code] = await once(node(step), "exit");
   if (code !== 0) throw new Error(`${step.join(" ")} failed: see ${process.cwd()}/peer.log`);
@@ -107,13 +119,17 @@ try {
   await untilHealthy();
   const shop = JSON.parse(readFileSync("shop.json", "utf8"));
   await run(shop, WARM_UP_SECONDS);
-  const rates = [];
-  for (let i = 1; i <= RUNS; i++) {
+  const [rates, ourRates, ratios] = [[], [], []];
+  for (let i = 1; i <= ROUNDS; i++) {
     const { rate, p50, p99, errors } = await run(shop, RUN_SECONDS);
-    console.log(`run ${i}: ${rate.toFixed(1)} purchases/s, p50 ${p50} ms, p99 ${p99} ms, ${errors} errors`);
+    console.log(`round ${i}: the peer ${rate.toFixed(1)} a second, p50 ${p50} ms, p99 ${p99} ms, ${errors} errors`);
+    const ours = await runOncecart();
+    console.log(`         Oncecart ${ours} a second, ${(ours / rate).toFixed(1)} times as many`);
     rates.push(rate);
+    ourRates.push(ours);
+    ratios.push(ours / rate);
   }
-  console.log(`purchases_per_s=${rates.sort((a, b) => a - b)[Math.floor(RUNS / 2)].toFixed(1)}`);
+  console.log(`peer_per_s=${median(rates)} oncecart_per_s=${median(ourRates)} times=${median(ratios)}`);
 } finally {
   server.kill("SIGKILL");
   await database.end();

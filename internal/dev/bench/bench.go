@@ -30,8 +30,6 @@ type Options struct {
 	WarmUp, Duration time.Duration
 	// Stored is how many orders the full shop has.
 	Stored int
-	// Peer is another shop's purchases a second on this machine, or 0.
-	Peer float64
 	// Settings are NAME=VALUE pairs for the instance.
 	Settings []string
 	// Profiles is a folder for each run's CPU profile and for the floor's script, or empty.

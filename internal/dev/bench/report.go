@@ -17,7 +17,6 @@ const (
 	// Twice the relay's poll. Work that is left for longer was piling up, and the rate flatters.
 	keepsUpWithin = 2 * time.Second
 	crowdLimitMB  = 150
-	peerTarget    = 30
 )
 
 var ratios = []struct {
@@ -82,10 +81,6 @@ func (b *bench) printTargets() {
 	verdict := map[bool]string{true: "met", false: "missed"}
 	table := tabwriter.NewWriter(b.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nMeasure\tOf\tMedian\tLowest to highest\tTarget")
-	if rates := b.each(spreadRun, perSecond); b.Peer > 0 && rates != nil {
-		fmt.Fprintf(table, "peer\tspread / %g\t%.1f\t%.1f to %.1f\t%d, %s\n", b.Peer, median(rates)/b.Peer,
-			slices.Min(rates)/b.Peer, slices.Max(rates)/b.Peer, peerTarget, verdict[median(rates)/b.Peer >= peerTarget])
-	}
 	for _, r := range ratios {
 		if rounds := b.ratio(r.of, r.against); rounds != nil {
 			fmt.Fprintf(table, "%s\t%s / %s\t%.2f\t%.2f to %.2f\t%.2f, %s\n",
