@@ -9,8 +9,8 @@ import (
 // Go collects when the heap has doubled. That is too often for the small heap of
 // an ordinary day, and too late in a crowd, whose connections' stacks count too.
 const (
-	leastRoomBytes   = 24 << 20
-	leastRoomPercent = 50
+	leastRoomBytes   = 16 << 20
+	leastRoomPercent = 25
 )
 
 // paceCollector lets the heap grow by the larger of those two, from now on.
