@@ -129,6 +129,8 @@ func TestAKeyBelongsToOneOwnerAndOneRequest(t *testing.T) {
 	require.NoError(t, service.send(request, "first").err)
 	assert.True(t, fault.Is(service.send(changed, "changed").err, fault.IdempotencyKeyReused))
 	require.NoError(t, service.send(strangers, "stranger").err)
+	assert.Equal(t, "first", string(service.send(request, "again").Body))
+	assert.Equal(t, "stranger", string(service.send(strangers, "again").Body))
 
 	assert.Equal(t, []string{"first", "stranger"}, service.effects())
 }
