@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
 
-	"github.com/oncecart/oncecart/internal/once/worker"
 	"github.com/oncecart/oncecart/internal/platform/database"
 )
 
@@ -114,6 +114,11 @@ func (c Consumer) claim(tx database.Tx, events []Event) (fresh []Event, err erro
 }
 
 // handle turns a panic into a failure like any other, or it would stop all events.
-func (c Consumer) handle(tx database.Tx, events ...Event) error {
-	return worker.Safely(func() error { return c.Handle(tx, events) })
+func (c Consumer) handle(tx database.Tx, events ...Event) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return c.Handle(tx, events)
 }

@@ -108,7 +108,7 @@ func TestAPanicIsRetriedAfterABackOff(t *testing.T) {
 	w.exec(`UPDATE held_messages SET tries = 6`)
 	w.retry()
 
-	assert.Equal(t, 1, w.count(`SELECT count(*) FROM held_messages WHERE error LIKE 'panic: a bug%' AND due_at > now()`))
+	assert.Equal(t, 1, w.count(`SELECT count(*) FROM held_messages WHERE error = 'panic: a bug' AND due_at > now()`))
 	more, err := w.consumer.RetryHeld(t.Context(), w.db, quiet)
 	require.NoError(t, err)
 	assert.False(t, more)
