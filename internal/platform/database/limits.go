@@ -9,8 +9,11 @@ import (
 // No transaction waits long for a lock, or sits idle on one. The idle limit is
 // shorter than any lease, so a paused process cannot block its replacement.
 const (
-	sessionLimits     = `SET lock_timeout = '10s'; SET idle_in_transaction_session_timeout = '7s'`
-	transactionLimits = `SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = '7s'`
+	lockLimit = `lock_timeout = '10s'`
+	idleLimit = `idle_in_transaction_session_timeout = '7s'`
+
+	sessionLimits     = `SET ` + lockLimit + `; SET ` + idleLimit
+	transactionLimits = `SET LOCAL ` + lockLimit + `; SET LOCAL ` + idleLimit
 
 	limitedKey = "limited"
 )
