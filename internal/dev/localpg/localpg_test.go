@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
@@ -79,11 +80,12 @@ func TestDataSurvivesACrashAndAStop(t *testing.T) {
 	server := start(t, config)
 	url := server.URL()
 	remember(t, url)
+	ask(t, url, `CREATE UNLOGGED TABLE scratch AS SELECT 1; SELECT 1`)
 
 	require.NoError(t, server.Crash())
 	assert.False(t, answers(url))
 	require.NoError(t, server.Restart(t.Context()))
-	assert.Contains(t, server.folder.logTail(), "redo done")
+	assert.Equal(t, "0", ask(t, url, `SELECT count(*) FROM scratch`), "only crash recovery empties an unlogged table")
 	assertRemembers(t, url)
 
 	require.NoError(t, server.Stop())
@@ -169,6 +171,18 @@ func TestFailedStartNamesItsCauseAndFreesTheFolder(t *testing.T) {
 	assert.ErrorContains(t, err, `unrecognized configuration parameter "max_conections"`)
 
 	start(t, Config{Dir: dir, Settings: quick})
+}
+
+func TestRefusedProbesDoNotHideWhyAStartFailed(t *testing.T) {
+	t.Parallel()
+	cause := "[7] PANIC:  could not locate a valid checkpoint record"
+	refusals := "\n[8] FATAL:  the database system is starting up" +
+		"\n[9] FATAL:  the database system is not yet accepting connections" +
+		"\n[9] DETAIL:  Consistent recovery state has not been yet reached."
+
+	f := &folder{dir: leftovers(t, map[string]string{logFile: cause + strings.Repeat(refusals, 20)})}
+
+	assert.Equal(t, cause, f.logTail())
 }
 
 func TestDownloadWithTheWrongChecksumIsRefused(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -135,6 +137,9 @@ func pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// refusedProbe is what each of awaitReady's probes leaves in the log of a slow start.
+var refusedProbe = regexp.MustCompile(`FATAL: +the database system is |DETAIL: +Consistent recovery state`)
+
 // logTail is the end of the log, where PostgreSQL says why it gave up.
 func (f *folder) logTail() string {
 	const enoughLines = 10 // A fatal error with its detail and hint, and what led to it.
@@ -142,6 +147,6 @@ func (f *folder) logTail() string {
 	if err != nil {
 		return err.Error()
 	}
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(string(text)), "\n"), refusedProbe.MatchString)
 	return strings.Join(lines[max(0, len(lines)-enoughLines):], "\n")
 }
