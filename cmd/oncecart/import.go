@@ -30,7 +30,12 @@ func importCommand() *cobra.Command {
 			return err
 		}
 		defer file.Close()
-		return withApp(cmd, app.NeedsDatabase, func(shop *app.App) error {
+		settings, err := app.LoadSettings(environment(), "", app.NeedsDatabase)
+		if err != nil {
+			return err
+		}
+		settings.DryRun = *dryRun
+		return withSettings(cmd, settings, func(shop *app.App) error {
 			progress, clearBar := progressBar()
 			report, err := shop.Shop.ImportProducts(cmd.Context(), file, checkout.ImportOptions{DryRun: *dryRun, Progress: progress})
 			clearBar()

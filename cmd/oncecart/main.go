@@ -60,7 +60,10 @@ func withApp(cmd *cobra.Command, required []string, run func(*app.App) error) er
 	if err != nil {
 		return err
 	}
-	settings.DryRun, _ = cmd.Flags().GetBool("dry-run") // false for a command without it
+	return withSettings(cmd, settings, run)
+}
+
+func withSettings(cmd *cobra.Command, settings app.Settings, run func(*app.App) error) error {
 	shop, err := app.Open(cmd.Context(), settings, logger(settings.LogLevel))
 	if err != nil {
 		return err
