@@ -274,8 +274,12 @@ func TestAHundredPayRequestsMakeOneCharge(t *testing.T) {
 			})
 
 			assert.Equal(t, 1, placed.Charges())
-			caught := testkit.Tally(replies, testkit.Reply.Guard) // one that was sent again after a 503 is caught by its key
+			caught := testkit.Tally(replies, testkit.Reply.Guard)
+			// The counts are exact, but for a request that was sent again: its own key may catch it.
+			resent := float64(testkit.Tally(replies, func(r testkit.Reply) bool { return r.Resent })[true])
 			assert.LessOrEqual(t, caught[""], 1)
+			assert.InDelta(t, 1, caught[""], resent)
+			assert.InDelta(t, 99, caught[guard], resent)
 			assert.Positive(t, caught[guard])
 			assert.Equal(t, map[payment.Status]int{payment.Succeeded: 100}, testkit.Tally(replies,
 				func(r testkit.Reply) payment.Status {

@@ -72,13 +72,18 @@ const (
 // JSON. The exchange must fit api/openapi.yaml, and must not end in a 500.
 //
 // A race on a slow machine can overload the shop. Then Do sends the same request
-// again, as the 503 asks any client to.
+// again, as the 503 asks any client to. A lone request has no such excuse.
 func (c *Client) Do(method, path string, body any, headers ...string) Reply {
 	c.shop.T.Helper()
+	raced := c.shop.inFlight.Add(1) > 1
+	defer c.shop.inFlight.Add(-1)
 	for try := 1; ; try++ {
 		start := time.Now()
 		reply := c.send(method, path, body, headers)
-		if reply.Status != http.StatusServiceUnavailable || time.Since(start) < overloadedAfter || try == overloadedTries {
+		reply.Resent = try > 1
+		raced = raced || c.shop.inFlight.Load() > 1
+		overloaded := reply.Status == http.StatusServiceUnavailable && time.Since(start) >= overloadedAfter
+		if !raced || !overloaded || try == overloadedTries {
 			return reply
 		}
 	}
@@ -133,6 +138,8 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Resent says that the shop first refused the request as overloaded.
+	Resent bool
 
 	t *testing.T
 }

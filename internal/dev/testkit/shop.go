@@ -43,8 +43,9 @@ type Shop struct {
 	// Environment is what each instance starts with.
 	Environment app.Environment
 
-	options options
-	turn    atomic.Int64
+	options  options
+	turn     atomic.Int64
+	inFlight atomic.Int64
 }
 
 // Instance is one process's worth of shop.

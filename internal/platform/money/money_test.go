@@ -12,7 +12,8 @@ import (
 
 func TestACurrencyIsAcceptedOnlyIfStripeCountsItsMinorUnit(t *testing.T) {
 	t.Parallel()
-	for code, digits := range map[string]int{"USD": 2, "eur": 2, "GBP": 2, "HUF": 2, "JPY": 0, "KRW": 0, "CLP": 0, "VND": 0} {
+	const padded = " eur "
+	for code, digits := range map[string]int{"USD": 2, padded: 2, "GBP": 2, "HUF": 2, "JPY": 0, "KRW": 0, "CLP": 0, "VND": 0} {
 		currency, err := money.ParseCurrency(code)
 		require.NoError(t, err)
 		assert.Equal(t, digits, currency.Digits(), code)
