@@ -18,25 +18,21 @@ func serveCommand() *cobra.Command {
 		if os.Getenv("GOGC") == "" {
 			paceCollector()
 		}
-		ctx := cmd.Context()
 		settings, err := app.LoadSettings(environment(), *listen, app.NeedsAll)
 		if err != nil {
 			return err
 		}
-		shop, err := app.Open(ctx, settings, logger(settings.LogLevel))
-		if err != nil {
-			return err
-		}
-		defer shop.Close()
-		handler, err := shop.Handler(false)
-		if err != nil {
-			return err
-		}
-		listener, err := app.Listen(ctx, *listen)
-		if err != nil {
-			return err
-		}
-		return shop.Serve(ctx, listener, handler, !*noJobs)
+		return withSettings(cmd, settings, func(shop *app.App) error {
+			handler, err := shop.Handler(false)
+			if err != nil {
+				return err
+			}
+			listener, err := app.Listen(cmd.Context(), *listen)
+			if err != nil {
+				return err
+			}
+			return shop.Serve(cmd.Context(), listener, handler, !*noJobs)
+		})
 	}
 	return cmd
 }
